@@ -1,0 +1,43 @@
+//! One file per subcommand: flags in, a library call, text out.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use gfxobj_tool::{Context, Status, Tool};
+
+/// Every subcommand, in the order of `--help`.
+#[rustfmt::skip]
+const TOOLS: &[Tool] = &[
+];
+
+const USAGE_STATUS: Status = 2;
+
+/// Runs the tool that the program's own name selects, or else its first argument.
+pub fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
+    let program = args.first().map(Path::new).and_then(Path::file_stem).and_then(OsStr::to_str);
+    if let Some(tool) = TOOLS.iter().find(|tool| program.is_some_and(|name| tool.links.contains(&name))) {
+        return (tool.run)(args, context);
+    }
+    if let [_, name, rest @ ..] = args
+        && let Some(tool) = TOOLS.iter().find(|tool| name == tool.name)
+    {
+        let called = OsString::from(format!("gfxobj {}", tool.name));
+        return (tool.run)(&[&[called], rest].concat(), context);
+    }
+    explain(args, context)
+}
+
+/// Answers `--help`, `--version`, `help TOOL` and unknown subcommands.
+fn explain(args: &[OsString], context: &mut Context<'_>) -> Status {
+    let command = clap::Command::new("gfxobj")
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .version(env!("CARGO_PKG_VERSION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .subcommands(TOOLS.iter().map(|tool| (tool.command)().name(tool.name)));
+    let Err(answer) = command.try_get_matches_from(args) else { return USAGE_STATUS };
+    let (stream, status) =
+        if answer.use_stderr() { (&mut context.stderr, USAGE_STATUS) } else { (&mut context.stdout, 0) };
+    let _ = stream.write_all(answer.render().to_string().as_bytes());
+    status
+}

@@ -1,0 +1,188 @@
+//! The one table of processors.
+
+use std::fmt;
+
+use Family::*;
+
+/// The major version of the architecture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Generation {
+    Gfx6,
+    Gfx7,
+    Gfx8,
+    Gfx9,
+    Gfx10,
+    Gfx11,
+    Gfx12,
+}
+
+/// Processors that share an instruction set, named for the first of them and ordered by age.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Family {
+    Gfx6,
+    Gfx7,
+    Gfx8,
+    Gfx810,
+    Gfx9Generic,
+    Gfx900,
+    Gfx904,
+    Gfx906,
+    Gfx908,
+    Gfx90a,
+    Gfx94Generic,
+    Gfx942,
+    Gfx950,
+    Gfx1010,
+    Gfx1011,
+    Gfx1013,
+    Gfx1030,
+    Gfx1100,
+    Gfx1150,
+    Gfx1200,
+    Gfx1250,
+    Gfx1251,
+}
+
+impl Family {
+    pub const fn generation(self) -> Generation {
+        match self {
+            Gfx6 => Generation::Gfx6,
+            Gfx7 => Generation::Gfx7,
+            Gfx8 | Gfx810 => Generation::Gfx8,
+            Gfx9Generic | Gfx900 | Gfx904 | Gfx906 | Gfx908 | Gfx90a | Gfx94Generic | Gfx942 | Gfx950 => {
+                Generation::Gfx9
+            }
+            Gfx1010 | Gfx1011 | Gfx1013 | Gfx1030 => Generation::Gfx10,
+            Gfx1100 | Gfx1150 => Generation::Gfx11,
+            Gfx1200 | Gfx1250 | Gfx1251 => Generation::Gfx12,
+        }
+    }
+}
+
+/// A GPU, or a generic target that stands for several.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Processor {
+    pub name: &'static str,
+    /// Marketing names.
+    pub aliases: &'static [&'static str],
+    /// The `EF_AMDGPU_MACH` bits of the ELF flags.
+    pub elf_mach: u8,
+    pub family: Family,
+    pub supports_xnack: bool,
+    pub supports_sramecc: bool,
+    /// For a generic target, its current version.
+    pub generic_version: Option<u8>,
+    /// The name of the generic target whose code this GPU runs.
+    pub generic_target: Option<&'static str>,
+}
+
+#[rustfmt::skip]
+pub static PROCESSORS: [Processor; 53] = [
+    Processor::new("gfx600", 0x20, Gfx6).alias(&["tahiti"]),
+    Processor::new("gfx601", 0x21, Gfx6).alias(&["pitcairn", "verde"]),
+    Processor::new("gfx602", 0x3a, Gfx6).alias(&["hainan", "oland"]),
+    Processor::new("gfx700", 0x22, Gfx7).alias(&["kaveri"]),
+    Processor::new("gfx701", 0x23, Gfx7).alias(&["hawaii"]),
+    Processor::new("gfx702", 0x24, Gfx7),
+    Processor::new("gfx703", 0x25, Gfx7).alias(&["kabini", "mullins"]),
+    Processor::new("gfx704", 0x26, Gfx7).alias(&["bonaire"]),
+    Processor::new("gfx705", 0x3b, Gfx7),
+    Processor::new("gfx801", 0x28, Gfx8).xnack().alias(&["carrizo"]),
+    Processor::new("gfx802", 0x29, Gfx8).alias(&["iceland", "tonga"]),
+    Processor::new("gfx803", 0x2a, Gfx8).alias(&["fiji", "polaris10", "polaris11"]),
+    Processor::new("gfx805", 0x3c, Gfx8).alias(&["tongapro"]),
+    Processor::new("gfx810", 0x2b, Gfx810).xnack().alias(&["stoney"]),
+    Processor::new("gfx900", 0x2c, Gfx900).xnack().under("gfx9-generic"),
+    Processor::new("gfx902", 0x2d, Gfx900).xnack().under("gfx9-generic"),
+    Processor::new("gfx904", 0x2e, Gfx904).xnack().under("gfx9-generic"),
+    Processor::new("gfx906", 0x2f, Gfx906).xnack().sramecc().under("gfx9-generic"),
+    Processor::new("gfx908", 0x30, Gfx908).xnack().sramecc(),
+    Processor::new("gfx909", 0x31, Gfx900).xnack().under("gfx9-generic"),
+    Processor::new("gfx90a", 0x3f, Gfx90a).xnack().sramecc(),
+    Processor::new("gfx90c", 0x32, Gfx900).xnack().under("gfx9-generic"),
+    Processor::new("gfx942", 0x4c, Gfx942).xnack().sramecc().under("gfx9-4-generic"),
+    Processor::new("gfx950", 0x4f, Gfx950).xnack().sramecc().under("gfx9-4-generic"),
+    Processor::new("gfx1010", 0x33, Gfx1010).xnack().under("gfx10-1-generic"),
+    Processor::new("gfx1011", 0x34, Gfx1011).xnack().under("gfx10-1-generic"),
+    Processor::new("gfx1012", 0x35, Gfx1011).xnack().under("gfx10-1-generic"),
+    Processor::new("gfx1013", 0x42, Gfx1013).xnack().under("gfx10-1-generic"),
+    Processor::new("gfx1030", 0x36, Gfx1030).under("gfx10-3-generic"),
+    Processor::new("gfx1031", 0x37, Gfx1030).under("gfx10-3-generic"),
+    Processor::new("gfx1032", 0x38, Gfx1030).under("gfx10-3-generic"),
+    Processor::new("gfx1033", 0x39, Gfx1030).under("gfx10-3-generic"),
+    Processor::new("gfx1034", 0x3e, Gfx1030).under("gfx10-3-generic"),
+    Processor::new("gfx1035", 0x3d, Gfx1030).under("gfx10-3-generic"),
+    Processor::new("gfx1036", 0x45, Gfx1030).under("gfx10-3-generic"),
+    Processor::new("gfx1100", 0x41, Gfx1100).under("gfx11-generic"),
+    Processor::new("gfx1101", 0x46, Gfx1100).under("gfx11-generic"),
+    Processor::new("gfx1102", 0x47, Gfx1100).under("gfx11-generic"),
+    Processor::new("gfx1103", 0x44, Gfx1100).under("gfx11-generic"),
+    Processor::new("gfx1150", 0x43, Gfx1150).under("gfx11-generic"),
+    Processor::new("gfx1151", 0x4a, Gfx1150).under("gfx11-generic"),
+    Processor::new("gfx1152", 0x55, Gfx1150).under("gfx11-generic"),
+    Processor::new("gfx1153", 0x58, Gfx1150).under("gfx11-generic"),
+    Processor::new("gfx1200", 0x48, Gfx1200).under("gfx12-generic"),
+    Processor::new("gfx1201", 0x4e, Gfx1200).under("gfx12-generic"),
+    Processor::new("gfx1250", 0x49, Gfx1250).xnack().sramecc(),
+    Processor::new("gfx1251", 0x5a, Gfx1251).xnack().sramecc(),
+    Processor::new("gfx9-generic", 0x51, Gfx9Generic).xnack().generic(1),
+    Processor::new("gfx9-4-generic", 0x5f, Gfx94Generic).xnack().sramecc().generic(1),
+    Processor::new("gfx10-1-generic", 0x52, Gfx1010).xnack().generic(1),
+    Processor::new("gfx10-3-generic", 0x53, Gfx1030).generic(1),
+    Processor::new("gfx11-generic", 0x54, Gfx1100).generic(1),
+    Processor::new("gfx12-generic", 0x59, Gfx1200).generic(1),
+];
+
+impl Processor {
+    /// Finds a processor by its gfx name or a marketing name.
+    pub fn by_name(name: &str) -> Option<&'static Self> {
+        PROCESSORS.iter().find(|processor| processor.name == name || processor.aliases.contains(&name))
+    }
+
+    pub fn by_elf_mach(mach: u8) -> Option<&'static Self> {
+        PROCESSORS.iter().find(|processor| processor.elf_mach == mach)
+    }
+
+    pub const fn generation(&self) -> Generation {
+        self.family.generation()
+    }
+
+    const fn new(name: &'static str, elf_mach: u8, family: Family) -> Self {
+        Self {
+            name,
+            aliases: &[],
+            elf_mach,
+            family,
+            supports_xnack: false,
+            supports_sramecc: false,
+            generic_version: None,
+            generic_target: None,
+        }
+    }
+
+    const fn alias(self, aliases: &'static [&'static str]) -> Self {
+        Self { aliases, ..self }
+    }
+
+    const fn xnack(self) -> Self {
+        Self { supports_xnack: true, ..self }
+    }
+
+    const fn sramecc(self) -> Self {
+        Self { supports_sramecc: true, ..self }
+    }
+
+    const fn generic(self, version: u8) -> Self {
+        Self { generic_version: Some(version), ..self }
+    }
+
+    const fn under(self, generic_target: &'static str) -> Self {
+        Self { generic_target: Some(generic_target), ..self }
+    }
+}
+
+impl fmt::Display for Processor {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name)
+    }
+}

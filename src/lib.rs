@@ -1,0 +1,5 @@
+//! Disassemble, inspect and rebuild AMD GPU code objects.
+
+pub use gfxobj_gpu as gpu;
+pub use gfxobj_isa as isa;
+pub use gfxobj_syntax as syntax;

@@ -1,0 +1,80 @@
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+
+/// Everything that a tool may know of the outside, other than files.
+pub struct Context<'a> {
+    pub stdin: &'a mut (dyn Read + Send),
+    /// Unbuffered: tools write in large pieces or wrap it in a `BufWriter`.
+    pub stdout: &'a mut (dyn Write + Send),
+    pub stderr: &'a mut (dyn Write + Send),
+    /// What relative paths start from; empty for the process's own working directory.
+    pub cwd: &'a Path,
+    pub env: &'a Environment,
+    pub terminals: Terminals,
+}
+
+/// Which streams a person is watching.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Terminals {
+    pub stdout: bool,
+    pub stderr: bool,
+}
+
+/// A tool's environment variables.
+#[derive(Clone, Debug)]
+pub enum Environment {
+    /// Those of this process.
+    Inherited,
+    /// Exactly these.
+    Given(BTreeMap<OsString, OsString>),
+}
+
+impl Environment {
+    pub fn get(&self, name: impl AsRef<OsStr>) -> Option<OsString> {
+        match self {
+            Self::Inherited => std::env::var_os(name),
+            Self::Given(variables) => variables.get(name.as_ref()).cloned(),
+        }
+    }
+
+    pub fn to_map(&self) -> BTreeMap<OsString, OsString> {
+        match self {
+            Self::Inherited => std::env::vars_os().collect(),
+            Self::Given(variables) => variables.clone(),
+        }
+    }
+}
+
+impl Context<'_> {
+    /// Calls `body` with the context of this process.
+    pub fn of_process<T>(body: impl FnOnce(&mut Context<'_>) -> T) -> T {
+        let terminals = Terminals { stdout: io::stdout().is_terminal(), stderr: io::stderr().is_terminal() };
+        let mut stdout = unbuffered_stdout();
+        let result = body(&mut Context {
+            stdin: &mut io::stdin(),
+            stdout: &mut *stdout,
+            stderr: &mut io::stderr(),
+            cwd: Path::new(""),
+            env: &Environment::Inherited,
+            terminals,
+        });
+        let _ = stdout.flush();
+        result
+    }
+
+    /// Where a path from the command line leads.
+    pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.cwd.join(path)
+    }
+}
+
+/// `io::stdout` searches all that is written for line ends, and splits each write in two.
+fn unbuffered_stdout() -> Box<dyn Write + Send> {
+    #[cfg(unix)]
+    if let Ok(descriptor) = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned() {
+        return Box::new(std::fs::File::from(descriptor));
+    }
+    Box::new(io::stdout())
+}

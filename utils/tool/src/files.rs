@@ -1,0 +1,131 @@
+//! Reading whole files, and writing them whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+use memmap2::Mmap;
+use tempfile::NamedTempFile;
+
+use crate::Context;
+
+/// Below this size, reading costs less than setting up a mapping.
+const SMALLEST_MAPPED: u64 = 64 << 10;
+
+/// The bytes of an input.
+pub enum Contents {
+    Mapped(Mmap),
+    Read(Vec<u8>),
+}
+
+impl Contents {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let mut file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if metadata.is_file() && metadata.len() >= SMALLEST_MAPPED {
+            // SAFETY: the mapping is read-only, and no other program may change the file while we
+            // read it. Our own outputs replace a file by renaming, which leaves mappings intact.
+            // Mapping lets a question about a large library read only the pages that it needs.
+            #[expect(unsafe_code)]
+            return unsafe { Mmap::map(&file) }.map(Self::Mapped);
+        }
+        Self::read(&mut file)
+    }
+
+    fn read(source: &mut dyn Read) -> io::Result<Self> {
+        let mut bytes = Vec::new();
+        source.read_to_end(&mut bytes)?;
+        Ok(Self::Read(bytes))
+    }
+}
+
+impl Deref for Contents {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Mapped(map) => map,
+            Self::Read(bytes) => bytes,
+        }
+    }
+}
+
+/// A file that appears under its name only on [`commit`](Self::commit). Dropping it keeps an older one.
+pub struct OutputFile(Destination);
+
+enum Destination {
+    Staged {
+        staged: NamedTempFile,
+        path: PathBuf,
+    },
+    /// A device or pipe, which must not be replaced.
+    Direct(File),
+}
+
+impl OutputFile {
+    pub fn create(path: &Path) -> io::Result<Self> {
+        let older = fs::metadata(path).ok();
+        if older.as_ref().is_some_and(|older| !older.is_file()) {
+            return File::options().write(true).open(path).map(|file| Self(Destination::Direct(file)));
+        }
+        // Through a symbolic link, it is the link's target that gets replaced.
+        let path = if older.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+        let folder = path.parent().unwrap_or(&path);
+        let staged = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+        if let Some(older) = older {
+            staged.as_file().set_permissions(older.permissions())?;
+        }
+        Ok(Self(Destination::Staged { staged, path }))
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        match self.0 {
+            Destination::Staged { staged, path } => {
+                staged.persist(path).map(drop).map_err(|failed| failed.error)
+            }
+            Destination::Direct(_) => Ok(()),
+        }
+    }
+
+    fn file(&mut self) -> &mut File {
+        match &mut self.0 {
+            Destination::Staged { staged, .. } => staged.as_file_mut(),
+            Destination::Direct(file) => file,
+        }
+    }
+}
+
+impl Write for OutputFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file().flush()
+    }
+}
+
+impl Context<'_> {
+    /// Reads a file named on the command line; `-` is standard input.
+    pub fn read_input(&mut self, path: &Path) -> io::Result<Contents> {
+        if path == Path::new("-") { Contents::read(self.stdin) } else { Contents::open(&self.resolve(path)) }
+    }
+
+    /// Writes a file named on the command line, whole or not at all; `-` is standard output.
+    pub fn write_output(&mut self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        if path == Path::new("-") {
+            return self.stdout.write_all(bytes);
+        }
+        let mut file = OutputFile::create(&self.resolve(path))?;
+        file.write_all(bytes)?;
+        file.commit()
+    }
+}
+
+/// The error as C programs word it, without Rust's "(os error 2)".
+pub fn describe_io_error(error: &io::Error) -> String {
+    let mut text = error.to_string();
+    text.truncate(text.find(" (os error ").unwrap_or(text.len()));
+    text
+}
