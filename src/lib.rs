@@ -1,5 +1,6 @@
 //! Disassemble, inspect and rebuild AMD GPU code objects.
 
+pub use gfxobj_assembler as assembler;
 pub use gfxobj_gpu as gpu;
 pub use gfxobj_isa as isa;
 pub use gfxobj_syntax as syntax;

@@ -1,5 +1,7 @@
 //! One file per subcommand: flags in, a library call, text out.
 
+mod mc;
+
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
@@ -8,6 +10,7 @@ use gfxobj_tool::{Context, Status, Tool};
 /// Every subcommand, in the order of `--help`.
 #[rustfmt::skip]
 const TOOLS: &[Tool] = &[
+    mc::TOOL,
 ];
 
 const USAGE_STATUS: Status = 2;
