@@ -1,0 +1,46 @@
+//! A YAML reader that keeps scalars as text, with their positions.
+//!
+//! Nothing is typed on reading: `0010` stays four characters until a caller asks for a number.
+//!
+//! ```
+//! use gfxobj_yaml::{Document, Value};
+//!
+//! let document = Document::parse("size: 0010")?;
+//! let Value::Mapping(mut entries) = document.root().value() else { panic!() };
+//! let (key, value) = entries.next().unwrap();
+//! assert_eq!((key.text(), value.text()), (Some("size"), Some("0010")));
+//! assert_eq!(value.position().column, 7);
+//! # Ok::<(), gfxobj_yaml::Error>(())
+//! ```
+
+mod flow;
+mod read;
+mod stream;
+mod tree;
+
+pub use read::{MOST_ALIASED_WEIGHT, MOST_DEPTH};
+pub use stream::{Source, documents};
+pub use tree::{Document, Entries, Items, Node, Value};
+
+/// A place in the text. Both count from 1; columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+/// Why a text is refused, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}:{}: {message}", position.line, position.column)]
+pub struct Error {
+    pub position: Position,
+    pub message: String,
+    /// Whether a mapping's key was still waiting for its value.
+    pub lacks_value: bool,
+}
+
+impl Error {
+    pub fn new(position: Position, message: impl Into<String>) -> Self {
+        Self { position, message: message.into(), lacks_value: false }
+    }
+}

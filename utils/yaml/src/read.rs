@@ -1,0 +1,176 @@
+//! From the parser's events to a [`Document`].
+
+use std::collections::HashMap;
+
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
+
+use crate::flow::{self, Shifts};
+use crate::tree::{Shape, Slot};
+use crate::{Document, Error, Position, Source};
+
+/// How deep collections may nest, through aliases too, so that callers can recurse.
+pub const MOST_DEPTH: u32 = 128;
+/// How much aliases may add to a document, counting 1 for each node and each byte of text.
+pub const MOST_ALIASED_WEIGHT: u64 = 1 << 24;
+/// Keeps every index within 32 bits.
+const MOST_BYTES: usize = 1 << 30;
+
+pub fn read(source: Source<'_>) -> Result<Document, Error> {
+    let attempt = |text, shifts| Builder::new(source.lines_before, shifts).build(text);
+    match attempt(source.text, Shifts::default()) {
+        Err(error) if error.message.contains("indentation") => {
+            let (indented, shifts) = flow::indent_continuations(source.text);
+            attempt(&indented, shifts)
+        }
+        result => result,
+    }
+}
+
+/// What a node amounts to with its aliases written out.
+#[derive(Clone, Copy)]
+struct Extent {
+    weight: u64,
+    depth: u32,
+}
+
+/// A collection whose end has not been read.
+struct Open {
+    slot: u32,
+    anchor: usize,
+    children: u32,
+    extent: Extent,
+}
+
+#[derive(Default)]
+struct Builder {
+    document: Document,
+    lines_before: u32,
+    shifts: Shifts,
+    open: Vec<Open>,
+    anchors: HashMap<usize, (u32, Extent)>,
+    aliased_weight: u64,
+}
+
+impl Builder {
+    fn new(lines_before: u32, shifts: Shifts) -> Self {
+        Self { lines_before, shifts, ..Self::default() }
+    }
+
+    fn build(mut self, text: &str) -> Result<Document, Error> {
+        let start = self.position(&Marker::new(0, 1, 0));
+        if text.len() > MOST_BYTES {
+            return Err(Error::new(start, "the document is larger than 1 GiB"));
+        }
+        for event in Parser::new_from_str(text) {
+            let (event, span) = event.map_err(|error| Error {
+                lacks_value: self.awaits_value(),
+                ..Error::new(self.position(error.marker()), error.info())
+            })?;
+            self.take(event, self.position(&span.start))?;
+        }
+        if self.document.slots.is_empty() {
+            self.push(start, Shape::Scalar { start: 0, end: 0, plain: true }, None);
+        }
+        Ok(self.document)
+    }
+
+    fn take(&mut self, event: Event<'_>, position: Position) -> Result<(), Error> {
+        match event {
+            Event::Scalar(text, style, anchor, tag) => {
+                let start = self.document.text.len() as u32;
+                self.document.text.push_str(&text);
+                let (end, plain) = (self.document.text.len() as u32, style == ScalarStyle::Plain);
+                let slot = self.push(position, Shape::Scalar { start, end, plain }, tag.as_deref());
+                self.finish(slot, anchor, Extent { weight: 1 + text.len() as u64, depth: 0 });
+            }
+            Event::SequenceStart(anchor, tag) => {
+                self.begin(position, Shape::Sequence { end: 0 }, anchor, tag.as_deref())?;
+            }
+            Event::MappingStart(anchor, tag) => {
+                self.begin(position, Shape::Mapping { end: 0 }, anchor, tag.as_deref())?;
+            }
+            Event::SequenceEnd | Event::MappingEnd => self.end(),
+            Event::Alias(anchor) => self.alias(anchor, position)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn begin(
+        &mut self,
+        position: Position,
+        shape: Shape,
+        anchor: usize,
+        tag: Option<&Tag>,
+    ) -> Result<(), Error> {
+        self.check_depth(1, position)?;
+        let slot = self.push(position, shape, tag);
+        self.open.push(Open { slot, anchor, children: 0, extent: Extent { weight: 1, depth: 1 } });
+        Ok(())
+    }
+
+    fn end(&mut self) {
+        let Some(open) = self.open.pop() else { return };
+        let count = self.document.slots.len() as u32;
+        if let Shape::Sequence { end } | Shape::Mapping { end } =
+            &mut self.document.slots[open.slot as usize].shape
+        {
+            *end = count;
+        }
+        self.finish(open.slot, open.anchor, open.extent);
+    }
+
+    fn alias(&mut self, anchor: usize, position: Position) -> Result<(), Error> {
+        let Some(&(target, extent)) = self.anchors.get(&anchor) else {
+            return Err(Error::new(position, "an alias names a node that contains it"));
+        };
+        self.check_depth(extent.depth, position)?;
+        self.aliased_weight += extent.weight;
+        if self.aliased_weight > MOST_ALIASED_WEIGHT {
+            return Err(Error::new(position, "aliases expand to more than 16 MiB"));
+        }
+        let slot = self.push(position, Shape::Alias { target }, None);
+        self.finish(slot, 0, extent);
+        Ok(())
+    }
+
+    fn check_depth(&self, added: u32, position: Position) -> Result<(), Error> {
+        if self.open.len() as u32 + added > MOST_DEPTH {
+            return Err(Error::new(position, format!("collections nest more than {MOST_DEPTH} deep")));
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, position: Position, shape: Shape, tag: Option<&Tag>) -> u32 {
+        let slot = self.document.slots.len() as u32;
+        self.document.slots.push(Slot { position, shape });
+        if let Some(tag) = tag {
+            self.document.tags.push((slot, format!("{}{}", tag.handle, tag.suffix)));
+        }
+        slot
+    }
+
+    /// Accounts for a complete node. The parser numbers anchors from 1.
+    fn finish(&mut self, slot: u32, anchor: usize, extent: Extent) {
+        if anchor != 0 {
+            self.anchors.insert(anchor, (slot, extent));
+        }
+        if let Some(parent) = self.open.last_mut() {
+            parent.children += 1;
+            parent.extent.weight += extent.weight;
+            parent.extent.depth = parent.extent.depth.max(extent.depth + 1);
+        }
+    }
+
+    fn awaits_value(&self) -> bool {
+        self.open.last().is_some_and(|open| {
+            open.children % 2 == 1
+                && matches!(self.document.slots[open.slot as usize].shape, Shape::Mapping { .. })
+        })
+    }
+
+    fn position(&self, marker: &Marker) -> Position {
+        let column = marker.col().saturating_sub(self.shifts.of_line(marker.line())) + 1;
+        Position { line: self.lines_before.saturating_add(marker.line() as u32), column: column as u32 }
+    }
+}
