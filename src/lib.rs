@@ -1,5 +1,8 @@
 //! Disassemble, inspect and rebuild AMD GPU code objects.
 
+pub mod container;
+pub mod parallel;
+
 pub use gfxobj_assembler as assembler;
 pub use gfxobj_gpu as gpu;
 pub use gfxobj_isa as isa;

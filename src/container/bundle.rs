@@ -1,0 +1,66 @@
+//! Clang's offload bundle: a table of IDs, offsets and sizes, then the entries.
+
+use std::ops::Range;
+
+use super::LayerKind;
+use super::scanner::{Scanner, number, subrange};
+
+pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+const MOST_ENTRIES: u64 = 4096;
+const LONGEST_ID: u64 = 1024;
+
+struct Row {
+    position: usize,
+    offset: u64,
+    size: u64,
+    id: String,
+}
+
+impl Scanner<'_> {
+    /// Scans the bundle at the start of `rest`, and gives its end.
+    pub(super) fn bundle(&mut self, rest: Range<usize>) -> Result<usize, String> {
+        let (rows, table_size) = table(self.bytes(&rest))?;
+        let range_of = |row: &Row| subrange(&rest, row.offset, row.size).filter(|range| !range.is_empty());
+        let end =
+            rows.iter().filter_map(range_of).fold(rest.start + table_size, |end, range| end.max(range.end));
+        for (index, row) in rows.into_iter().enumerate().filter(|(_, row)| row.size != 0) {
+            match range_of(&row) {
+                Some(range) => self.within(LayerKind::Bundle { row: index }, rest.start..end, |scanner| {
+                    scanner.entry(range, Some(row.id));
+                }),
+                None => {
+                    let Row { position, offset, size, id } = row;
+                    let cause = format!(
+                        "entry '{id}' claims {size} bytes at {offset:#x} of its bundle, but the data ends at {:#x}",
+                        rest.len()
+                    );
+                    self.damage(rest.start + position, cause);
+                }
+            }
+        }
+        Ok(end)
+    }
+}
+
+/// The rows, and where they end.
+fn table(bytes: &[u8]) -> Result<(Vec<Row>, usize), String> {
+    let cut_off = || "the bundle's table of entries is cut off".to_owned();
+    let field = |at| number::<8>(bytes, at).ok_or_else(cut_off);
+    let count = field(MAGIC.len())?;
+    if count > MOST_ENTRIES {
+        return Err(format!("the bundle claims {count} entries; the limit is {MOST_ENTRIES}"));
+    }
+    let mut rows = Vec::new();
+    let mut position = MAGIC.len() + 8;
+    for row in 0..count {
+        let (offset, size, id_size) = (field(position)?, field(position + 8)?, field(position + 16)?);
+        if !(1..=LONGEST_ID).contains(&id_size) {
+            return Err(format!("entry {row} of the bundle claims an ID of {id_size} bytes"));
+        }
+        let id_end = position + 24 + id_size as usize;
+        let id = String::from_utf8_lossy(bytes.get(position + 24..id_end).ok_or_else(cut_off)?).into_owned();
+        rows.push(Row { position, offset, size, id });
+        position = id_end;
+    }
+    Ok((rows, position))
+}

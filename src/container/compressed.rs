@@ -1,0 +1,186 @@
+//! Compressed bundles (`CCOB`), versions 1 to 3.
+
+use std::fmt;
+use std::io::{self, Read};
+use std::ops::Range;
+
+use flate2::bufread::ZlibDecoder;
+use gfxobj_tool::{Contents, describe_io_error};
+use md5::{Digest, Md5};
+
+use super::entry::inside_compressed;
+use super::scanner::{Scanner, number, subrange};
+use super::{Found, Layer, LayerKind, bundle};
+
+pub(super) const MAGIC: &[u8] = b"CCOB";
+
+/// A bundle may always decompress to this size, and past it to `HIGHEST_RATIO` times its stored size.
+/// Shipped bundles shrink 10 to 50 times; a run of one byte shrinks a thousand times or more.
+const ALWAYS_ALLOWED: u64 = 256 << 20;
+const HIGHEST_RATIO: u64 = 500;
+/// A larger bundle is decompressed into a temporary file and mapped.
+pub(super) const LARGEST_IN_MEMORY: u64 = 128 << 20;
+/// The largest window that zstd's format has on every machine, as a power of two.
+const WIDEST_WINDOW: u32 = 30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    Zlib,
+    Zstd,
+}
+
+impl fmt::Display for Compression {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Zlib => "zlib",
+            Self::Zstd => "zstd",
+        })
+    }
+}
+
+/// The header of a compressed bundle.
+#[derive(Clone, Debug)]
+pub struct CompressedBundle {
+    /// From the outermost to the bundle's own.
+    pub layers: Vec<Layer>,
+    pub group: usize,
+    pub method: Compression,
+    /// The compressed stream, after the header.
+    pub stream: Range<usize>,
+    pub unpacked_size: u64,
+    /// The first half of the MD5 digest of the decompressed bytes.
+    pub hash: u64,
+}
+
+impl Scanner<'_> {
+    /// Reads the header at the start of `rest`, and gives the bundle's end.
+    pub(super) fn compressed_bundle(&mut self, rest: Range<usize>) -> Result<usize, String> {
+        let bytes = self.bytes(&rest);
+        let whole = |field: Option<u64>| field.ok_or("the compressed bundle's header is cut off");
+        let version = whole(number::<2>(bytes, 4))? as u16;
+        let (total_size, unpacked_size, header_size) = match version {
+            1 => (None, whole(number::<4>(bytes, 8))?, 20),
+            2 => (number::<4>(bytes, 8), whole(number::<4>(bytes, 12))?, 24),
+            3 => (number::<8>(bytes, 8), whole(number::<8>(bytes, 16))?, 32),
+            _ => return Err(format!("compressed bundle version {version} is unknown; 1 to 3 are read")),
+        };
+        let hash = whole(number::<8>(bytes, header_size - 8))?;
+        let method = match whole(number::<2>(bytes, 6))? {
+            0 => Compression::Zlib,
+            1 => Compression::Zstd,
+            other => return Err(format!("compression method {other} is neither zlib nor zstd")),
+        };
+        let total_size = match total_size {
+            Some(size) => size,
+            None => {
+                refuse_bomb(bytes.len(), unpacked_size)?;
+                header_size as u64 + stream_size(method, &bytes[header_size..], unpacked_size)?
+            }
+        };
+        let range =
+            subrange(&rest, 0, total_size).filter(|range| range.len() > header_size).ok_or_else(|| {
+                format!("the compressed bundle claims {total_size} bytes, but {} are left", rest.len())
+            })?;
+        let end = range.end;
+        if let Err(cause) = refuse_bomb(range.len(), unpacked_size) {
+            self.damage(range.start, cause);
+            return Ok(end);
+        }
+        let stream = range.start + header_size..end;
+        let mut layers = self.layers.clone();
+        layers.push(Layer { kind: LayerKind::Compressed { version, method }, range });
+        let bundle = CompressedBundle { layers, group: self.group, method, stream, unpacked_size, hash };
+        self.found.push(Found::Compressed(bundle));
+        Ok(end)
+    }
+}
+
+fn refuse_bomb(stored_size: usize, unpacked_size: u64) -> Result<(), String> {
+    if unpacked_size <= ALWAYS_ALLOWED.max(HIGHEST_RATIO.saturating_mul(stored_size as u64)) {
+        return Ok(());
+    }
+    Err(format!(
+        "a compressed bundle of {stored_size} bytes claims to hold {unpacked_size}; \
+         the limit is {} MiB or {HIGHEST_RATIO} times the stored size",
+        ALWAYS_ALLOWED >> 20
+    ))
+}
+
+/// Version 1 does not record its size, so the stream itself has to tell where it ends.
+fn stream_size(method: Compression, bytes: &[u8], unpacked_size: u64) -> Result<u64, String> {
+    match method {
+        Compression::Zstd => zstd::zstd_safe::find_frame_compressed_size(bytes)
+            .map(|size| size as u64)
+            .map_err(|code| format!("the zstd data is damaged: {}", zstd::zstd_safe::get_error_name(code))),
+        Compression::Zlib => {
+            let mut decoder = ZlibDecoder::new(bytes);
+            io::copy(&mut decoder.by_ref().take(unpacked_size + 1), &mut io::sink())
+                .map_err(|error| format!("the zlib data is damaged: {error}"))?;
+            Ok(decoder.total_in())
+        }
+    }
+}
+
+impl CompressedBundle {
+    /// Where the header is in the file.
+    pub fn offset(&self) -> usize {
+        self.layers.last().map_or(0, |layer| layer.range.start)
+    }
+
+    /// The plain bundle and what is in it, given the bytes that were scanned.
+    pub fn unpack(&self, file: &[u8]) -> Result<(Contents, Vec<Found>), String> {
+        let plain = self.decompress(file.get(self.stream.clone()).unwrap_or_default()).map_err(|error| {
+            format!("cannot decompress the {} bundle: {}", self.method, describe_io_error(&error))
+        })?;
+        if plain.len() as u64 != self.unpacked_size {
+            return Err(format!(
+                "the bundle does not decompress to the {} bytes it claims",
+                self.unpacked_size
+            ));
+        }
+        if !plain.starts_with(bundle::MAGIC) {
+            return Err("the decompressed bytes are not an offload bundle".to_owned());
+        }
+        let mut scanner = Scanner::new(&plain, self.layers.clone(), self.group);
+        scanner.bundle(0..plain.len())?;
+        let mut found = scanner.found;
+        for item in &mut found {
+            if let Found::Damage { offset, cause } = item {
+                (*offset, *cause) = (self.offset(), inside_compressed(*offset, &cause));
+            }
+        }
+        Ok((plain, found))
+    }
+
+    /// What the header's `hash` should be for a plain bundle.
+    pub fn hash_of(plain: &[u8]) -> u64 {
+        number::<8>(&Md5::digest(plain), 0).unwrap_or_default()
+    }
+
+    /// Gives at most one byte more than the header claims.
+    fn decompress(&self, stream: &[u8]) -> io::Result<Contents> {
+        let limit = self.unpacked_size + 1;
+        let in_memory = self.unpacked_size <= LARGEST_IN_MEMORY;
+        let decoder: Box<dyn Read> = match self.method {
+            // In one call, zstd needs no window beside the result.
+            Compression::Zstd if in_memory => {
+                return zstd::bulk::decompress(stream, limit as usize).map(Contents::Read);
+            }
+            Compression::Zstd => {
+                let mut decoder = zstd::Decoder::with_buffer(stream)?;
+                decoder.window_log_max(WIDEST_WINDOW)?;
+                Box::new(decoder)
+            }
+            Compression::Zlib => Box::new(ZlibDecoder::new(stream)),
+        };
+        let mut decoder = decoder.take(limit);
+        if in_memory {
+            let mut plain = Vec::with_capacity(limit as usize);
+            decoder.read_to_end(&mut plain)?;
+            return Ok(Contents::Read(plain));
+        }
+        let mut spill = tempfile::NamedTempFile::new()?;
+        io::copy(&mut io::BufReader::with_capacity(1 << 20, decoder), &mut spill)?;
+        Contents::open(spill.path())
+    }
+}

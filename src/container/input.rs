@@ -1,0 +1,265 @@
+//! Files, folders and URIs as one stream of entries.
+
+use std::collections::VecDeque;
+use std::convert::Infallible;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use gfxobj_tool::{Contents, describe_io_error};
+use walkdir::WalkDir;
+
+use super::compressed::LARGEST_IN_MEMORY;
+use super::scanner::subrange;
+use super::uri::{self, Slice};
+use super::{CompressedBundle, Damage, Entry, Found, scan};
+use crate::parallel;
+
+/// How many pieces are searched for further bundles to decompress alongside one.
+const LOOK_AHEAD: usize = 64;
+
+/// Something that a user names as holding GPU code. Nothing is read until [`entries`](Self::entries).
+pub struct Input {
+    files: Vec<Result<File, Damage>>,
+    verify_hashes: bool,
+}
+
+struct File {
+    /// As the user would write it.
+    name: Arc<Path>,
+    source: Source,
+    slice: Slice,
+    origin: Origin,
+}
+
+enum Source {
+    Path(PathBuf),
+    Bytes(Contents),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Named,
+    Folder,
+    ThinArchive,
+}
+
+impl Input {
+    /// A file, a folder (with all below it) or a `file://` URI. A relative `name` starts from `cwd`.
+    pub fn open(name: &Path, cwd: &Path) -> Self {
+        let named = |name: &Path, slice| File {
+            name: name.into(),
+            source: Source::Path(cwd.join(name)),
+            slice,
+            origin: Origin::Named,
+        };
+        let files = match name.to_str().and_then(uri::parse) {
+            Some(Ok((path, slice))) => vec![Ok(named(&path, slice))],
+            Some(Err(cause)) => vec![Err(Damage { path: name.into(), offset: None, cause })],
+            None if cwd.join(name).is_dir() => files_below(name, &cwd.join(name)),
+            None => vec![Ok(named(name, Slice::default()))],
+        };
+        Self { files, verify_hashes: false }
+    }
+
+    /// Bytes that are already at hand; `name` stands for them in messages.
+    pub fn from_contents(name: &Path, contents: Contents) -> Self {
+        let source = Source::Bytes(contents);
+        let file = File { name: name.into(), source, slice: Slice::default(), origin: Origin::Named };
+        Self { files: vec![Ok(file)], verify_hashes: false }
+    }
+
+    /// Also checks compressed bundles against their MD5 hashes, which takes longer than decompressing.
+    pub fn verify_hashes(self) -> Self {
+        Self { verify_hashes: true, ..self }
+    }
+
+    pub fn entries(self) -> Entries {
+        Entries { files: self.files.into(), pieces: VecDeque::new(), verify_hashes: self.verify_hashes }
+    }
+}
+
+/// Links to files are followed, but a file with several names, as libraries have, counts once.
+fn files_below(name: &Path, folder: &Path) -> Vec<Result<File, Damage>> {
+    let shown = |path: &Path| Arc::from(name.join(path.strip_prefix(folder).unwrap_or(path)));
+    let real_folder = folder.canonicalize().unwrap_or_default();
+    let mut linked = std::collections::HashSet::new();
+    let mut is_wanted = |item: &walkdir::DirEntry| {
+        item.file_type().is_file()
+            || item.path_is_symlink()
+                && item.path().canonicalize().is_ok_and(|target| {
+                    target.is_file() && !target.starts_with(&real_folder) && linked.insert(target)
+                })
+    };
+    let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
+    walk.filter_map(|item| match item {
+        Ok(item) => is_wanted(&item).then(|| {
+            let name = shown(item.path());
+            Ok(File {
+                name,
+                source: Source::Path(item.into_path()),
+                slice: Slice::default(),
+                origin: Origin::Folder,
+            })
+        }),
+        Err(error) => {
+            let path = shown(error.path().unwrap_or(folder));
+            Some(Err(Damage { path, offset: None, cause: describe_io_error(&io::Error::from(error)) }))
+        }
+    })
+    .collect()
+}
+
+/// The entries of an [`Input`] in file order, with its damaged parts among them.
+///
+/// Bundles that follow each other are decompressed on all cores, up to 128 MiB ahead of the reader.
+pub struct Entries {
+    files: VecDeque<Result<File, Damage>>,
+    pieces: VecDeque<Piece>,
+    verify_hashes: bool,
+}
+
+enum Piece {
+    Ready(Result<Entry, Damage>),
+    Packed(Arc<Path>, Arc<Contents>, CompressedBundle),
+    Unopened(File),
+}
+
+impl Iterator for Entries {
+    type Item = Result<Entry, Damage>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            match self.pieces.pop_front() {
+                Some(Piece::Ready(item)) => return Some(item),
+                Some(Piece::Unopened(file)) => self.put_first(open(file)),
+                Some(packed @ Piece::Packed(..)) => {
+                    self.pieces.push_front(packed);
+                    self.unpack_ahead();
+                }
+                None => self.open_next_file()?,
+            }
+        }
+    }
+}
+
+impl Entries {
+    /// How many entries, unopened files and undecompressed bundles are left: a measure of progress.
+    pub fn pending(&self) -> usize {
+        self.files.len() + self.pieces.len()
+    }
+
+    fn open_next_file(&mut self) -> Option<()> {
+        match self.files.pop_front()? {
+            Ok(file) => self.pieces.extend(open(file)),
+            Err(damage) => self.pieces.push_back(Piece::Ready(Err(damage))),
+        }
+        Some(())
+    }
+
+    fn put_first(&mut self, pieces: Vec<Piece>) {
+        pieces.into_iter().rev().for_each(|piece| self.pieces.push_front(piece));
+    }
+
+    fn unpack_ahead(&mut self) {
+        let mut batch = Vec::new();
+        let mut size = 0;
+        while batch.len() < LOOK_AHEAD {
+            match self.pieces.front() {
+                Some(Piece::Packed(.., bundle))
+                    if size + bundle.unpacked_size <= LARGEST_IN_MEMORY || size == 0 =>
+                {
+                    size += bundle.unpacked_size;
+                    batch.extend(self.pieces.pop_front());
+                }
+                Some(_) => break,
+                None => {
+                    if self.open_next_file().is_none() {
+                        break;
+                    }
+                }
+            }
+        }
+        let mut unpacked = Vec::new();
+        let verify_hashes = self.verify_hashes;
+        let Ok(()) = parallel::map_in_order(
+            batch,
+            |piece| unpack(piece, verify_hashes),
+            |pieces| {
+                unpacked.extend(pieces);
+                Ok::<(), Infallible>(())
+            },
+        );
+        self.put_first(unpacked);
+    }
+}
+
+fn damaged(path: &Arc<Path>, offset: Option<usize>, cause: String) -> Piece {
+    Piece::Ready(Err(Damage { path: path.clone(), offset, cause }))
+}
+
+fn open(file: File) -> Vec<Piece> {
+    let File { name, source, slice, origin } = file;
+    let (contents, path) = match source {
+        Source::Bytes(contents) => (contents, None),
+        Source::Path(path) => match Contents::open(&path) {
+            Ok(contents) => (contents, Some(path)),
+            Err(error) => return vec![damaged(&name, None, describe_io_error(&error))],
+        },
+    };
+    let size = slice.size.unwrap_or((contents.len() as u64).saturating_sub(slice.offset));
+    let Some(range) = subrange(&(0..contents.len()), slice.offset, size) else {
+        let cause =
+            format!("{size} bytes at offset {} lie outside its {} bytes", slice.offset, contents.len());
+        return vec![damaged(&name, None, cause)];
+    };
+    let Some(found) = scan(&contents, range.clone()) else {
+        let cause = if range.is_empty() { "the file is empty" } else { "the file format is not recognised" };
+        let offset = (range.start != 0).then_some(range.start);
+        return Vec::from_iter((origin == Origin::Named).then(|| damaged(&name, offset, cause.to_owned())));
+    };
+    let backing = Arc::new(contents);
+    let beside = |archive: &Path, member: &str| archive.parent().unwrap_or(archive).join(member);
+    let piece = |found| match found {
+        // In a folder the members are met anyway, and thin archives may name each other in a circle.
+        Found::OutsideMember(member) if origin == Origin::Named => {
+            let member_path = beside(path.as_deref()?, &member);
+            let name = beside(&name, &member).into();
+            Some(if member_path.is_file() {
+                let source = Source::Path(member_path);
+                Piece::Unopened(File { name, source, slice: Slice::default(), origin: Origin::ThinArchive })
+            } else {
+                damaged(&name, None, "this member of a thin archive is missing".to_owned())
+            })
+        }
+        found => piece(&name, &backing, found),
+    };
+    found.into_iter().filter_map(piece).collect()
+}
+
+fn piece(path: &Arc<Path>, backing: &Arc<Contents>, found: Found) -> Option<Piece> {
+    Some(match found {
+        Found::Entry(slot) => Piece::Ready(Ok(Entry { path: path.clone(), slot, backing: backing.clone() })),
+        Found::Compressed(bundle) => Piece::Packed(path.clone(), backing.clone(), bundle),
+        Found::Damage { offset, cause } => damaged(path, Some(offset), cause),
+        Found::OutsideMember(_) => return None,
+    })
+}
+
+fn unpack(packed: Piece, verify_hash: bool) -> Vec<Piece> {
+    let Piece::Packed(path, file, bundle) = packed else { return vec![packed] };
+    let blame = |cause| damaged(&path, Some(bundle.offset()), cause);
+    match bundle.unpack(&file) {
+        Ok((plain, found)) => {
+            let differs = verify_hash && bundle.hash != 0 && bundle.hash != CompressedBundle::hash_of(&plain);
+            let warning =
+                differs.then(|| blame("the decompressed bundle does not match its hash".to_owned()));
+            let plain = Arc::new(plain);
+            warning
+                .into_iter()
+                .chain(found.into_iter().filter_map(|found| piece(&path, &plain, found)))
+                .collect()
+        }
+        Err(cause) => vec![blame(cause)],
+    }
+}

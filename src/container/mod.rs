@@ -1,0 +1,23 @@
+//! The files that GPU code ships in: bundles, offload binaries, host libraries, archives and folders.
+//!
+//! [`Input`] yields the [`Entry`]s of any of them, in file order, reading and decompressing only as far
+//! as it is asked. Below it, [`scan`] finds the same things in borrowed bytes, as offsets.
+//!
+//! A new kind of container is one module and one arm in `Scanner::file`.
+
+mod archive;
+mod bundle;
+mod compressed;
+mod entry;
+mod host;
+mod input;
+mod offload_binary;
+mod scanner;
+#[cfg(test)]
+mod tests;
+mod uri;
+
+pub use compressed::{CompressedBundle, Compression};
+pub use entry::{Content, Damage, Entry, Layer, LayerKind, Slot};
+pub use input::{Entries, Input};
+pub use scanner::{Found, scan};

@@ -1,0 +1,182 @@
+use std::io::Write;
+use std::path::Path;
+
+use gfxobj_tool::Contents;
+
+use super::*;
+
+const ID: &str = "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-";
+
+/// The start of a code object, then `body`.
+fn object(body: &[u8]) -> Vec<u8> {
+    [b"\x7fELF".as_slice(), &[1; 14], &[224, 0], body].concat()
+}
+
+fn plain(payloads: &[&[u8]]) -> Vec<u8> {
+    let mut bytes = [bundle::MAGIC, &(payloads.len() as u64).to_le_bytes()].concat();
+    let mut offset = bytes.len() + payloads.len() * (24 + ID.len());
+    for payload in payloads {
+        bytes.extend(
+            [offset, payload.len(), ID.len()].into_iter().flat_map(|field| (field as u64).to_le_bytes()),
+        );
+        bytes.extend(ID.as_bytes());
+        offset += payload.len();
+    }
+    [bytes, payloads.concat()].concat()
+}
+
+fn packed(version: u16, method: Compression, plain: &[u8]) -> Vec<u8> {
+    let stream = match method {
+        Compression::Zstd => zstd::bulk::compress(plain, 1).unwrap(),
+        Compression::Zlib => {
+            let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+            encoder.write_all(plain).unwrap();
+            encoder.finish().unwrap()
+        }
+    };
+    let sizes = match version {
+        1 => (plain.len() as u32).to_le_bytes().to_vec(),
+        2 => [24 + stream.len(), plain.len()].map(|size| (size as u32).to_le_bytes()).concat(),
+        _ => [32 + stream.len(), plain.len()].map(|size| (size as u64).to_le_bytes()).concat(),
+    };
+    let hash = CompressedBundle::hash_of(plain).to_le_bytes();
+    [compressed::MAGIC, &version.to_le_bytes(), &[method as u8, 0], &sizes, &hash, &stream].concat()
+}
+
+fn offload_binary(image: &[u8]) -> Vec<u8> {
+    let strings = b"triple\0amdgcn-amd-amdhsa\0arch\0gfx90a\0";
+    let image_offset = 104 + strings.len();
+    let words = [
+        image_offset + image.len(),
+        32,
+        40,
+        1 | 1 << 16,
+        72,
+        2,
+        image_offset,
+        image.len(),
+        104,
+        111,
+        129,
+        134,
+    ];
+    let words = words.map(|word| (word as u64).to_le_bytes()).concat();
+    [offload_binary::MAGIC, &[1, 0, 0, 0], &words, strings, image].concat()
+}
+
+fn archive(name: &str, member: &[u8]) -> Vec<u8> {
+    let header = format!("!<arch>\n{:48}{:<10}`\n", format!("{name}/"), member.len());
+    [header.as_bytes(), member, &b"\n"[..member.len() % 2]].concat()
+}
+
+fn read(bytes: &[u8]) -> (Vec<Entry>, Vec<String>) {
+    let input = Input::from_contents(Path::new("x"), Contents::Read(bytes.to_vec())).verify_hashes();
+    let (mut entries, mut damage) = (Vec::new(), Vec::new());
+    for item in input.entries() {
+        match item {
+            Ok(entry) => entries.push(entry),
+            Err(error) => damage.push(error.to_string()),
+        }
+    }
+    (entries, damage)
+}
+
+/// Every kind of bundle in a row, each with a payload that looks like the start of another.
+fn series() -> (Vec<Vec<u8>>, Vec<Vec<u8>>) {
+    let objects: Vec<_> =
+        (0..8).map(|n| object(&[&[n; 40], bundle::MAGIC, b"CCOB\x03\0"].concat())).collect();
+    let mut bundles = vec![plain(&[&objects[0]]), offload_binary(&objects[1])];
+    for version in 1..=3 {
+        for method in [Compression::Zlib, Compression::Zstd] {
+            bundles.push(packed(version, method, &plain(&[&objects[bundles.len()]])));
+        }
+    }
+    (bundles, objects)
+}
+
+#[test]
+fn a_series_is_walked_by_its_sizes() {
+    let (bundles, objects) = series();
+    for padding in [0, 1, 100] {
+        let (entries, damage) = read(&archive("k.o", &bundles.join(&vec![0; padding][..])));
+        assert_eq!(damage, [""; 0]);
+        assert!(entries.iter().map(Entry::bytes).eq(&objects));
+        assert!(entries.iter().map(|entry| entry.slot.group).eq(0..8));
+        assert_eq!(entries[7].to_string(), "x(k.o)[7]");
+        assert_eq!(entries[0].slot.claimed_target(), Some("gfx90a:xnack-"));
+        assert_eq!(entries[1].slot.id.as_deref(), Some("openmp-amdgcn-amd-amdhsa--gfx90a"));
+    }
+}
+
+#[test]
+fn a_damaged_header_costs_only_its_own_bundle() {
+    let (bundles, objects) = series();
+    for victim in 0..bundles.len() {
+        let mut bundles = bundles.clone();
+        let claim = if victim == 0 { 24 } else { 8 };
+        bundles[victim][claim..claim + 4].fill(0xff);
+        let (entries, damage) = read(&bundles.concat());
+        let offset: usize = bundles[..victim].iter().map(Vec::len).sum();
+        assert!(damage[0].starts_with(&format!("'x': at offset {offset:#x}: ")), "{damage:?}");
+        let others =
+            objects.iter().enumerate().filter(|(index, _)| *index != victim).map(|(_, object)| object);
+        assert!(entries.iter().map(Entry::bytes).eq(others), "{victim}: {damage:?}");
+    }
+}
+
+#[test]
+fn bombs_are_refused() {
+    for method in [Compression::Zlib, Compression::Zstd] {
+        let mut bytes = packed(3, method, &plain(&[&object(&[0; 100_000])]));
+        bytes[16..24].copy_from_slice(&(1u64 << 40).to_le_bytes());
+        assert!(read(&bytes).1[0].contains("the limit is 256 MiB"));
+        bytes[16..24].copy_from_slice(&100u64.to_le_bytes());
+        assert!(read(&bytes).1[0].contains("decompress"));
+    }
+    let nested = (0..100).fold(object(b""), |inner, _| archive("a", &inner));
+    assert!(read(&nested).1[0].contains("nested more than 8 deep"));
+}
+
+#[test]
+fn a_wrong_hash_is_reported() {
+    let mut bytes = packed(3, Compression::Zstd, &plain(&[&object(b"code")]));
+    bytes[24] ^= 1;
+    assert_eq!(read(&bytes).1, ["'x': at offset 0x0: the decompressed bundle does not match its hash"]);
+}
+
+#[test]
+fn a_bundle_too_large_for_memory_is_read() {
+    let large = object(&vec![7; compressed::LARGEST_IN_MEMORY as usize]);
+    let plain = plain(&[&large]);
+    let stream = zstd::bulk::compress(&plain, 1).unwrap();
+    let bundle = CompressedBundle {
+        layers: Vec::new(),
+        group: 0,
+        method: Compression::Zstd,
+        stream: 0..stream.len(),
+        unpacked_size: plain.len() as u64,
+        hash: 0,
+    };
+    let (contents, _) = bundle.unpack(&stream).unwrap();
+    assert!(matches!(contents, Contents::Mapped(_)) && *contents == *plain);
+}
+
+#[test]
+fn random_damage_never_yields_bytes_from_outside() {
+    let whole = archive("k.o", &series().0.concat());
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..1500 {
+        let mut bytes = whole.clone();
+        for _ in 0..random.usize(1..4) {
+            bytes[random.usize(..whole.len())] = [0, 0xff, random.u8(..)][random.usize(..3)];
+        }
+        if random.u8(..8) == 0 {
+            bytes.truncate(random.usize(..whole.len()));
+        }
+        for entry in read(&bytes).0 {
+            assert_eq!(entry.bytes().len(), entry.slot.range.len());
+            let innermost = &entry.slot.layers.last().unwrap().range;
+            assert!(innermost.start <= entry.slot.range.start && entry.slot.range.end <= innermost.end);
+        }
+    }
+}
