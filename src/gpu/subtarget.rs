@@ -1,6 +1,6 @@
 //! A processor with the features that change how its instructions read.
 
-use crate::{Family, Generation, Processor};
+use crate::{Family, Features, Generation, Processor, Setting, TargetId};
 
 /// The number of lanes in a wavefront.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -9,12 +9,23 @@ pub enum WaveSize {
     Wave64,
 }
 
+impl WaveSize {
+    pub const fn lanes(self) -> u32 {
+        match self {
+            Self::Wave32 => 32,
+            Self::Wave64 => 64,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Subtarget {
     pub processor: &'static Processor,
     pub wave_size: WaveSize,
     /// Whether 16-bit operands name a register's half, as `v1.l` and `v1.h`.
     pub true16: bool,
+    pub xnack: Setting,
+    pub sramecc: Setting,
 }
 
 impl Subtarget {
@@ -22,7 +33,30 @@ impl Subtarget {
     pub fn new(processor: &'static Processor) -> Self {
         let wave_size =
             if processor.generation() >= Generation::Gfx10 { WaveSize::Wave32 } else { WaveSize::Wave64 };
-        Self { processor, wave_size, true16: processor.generation() == Generation::Gfx11 }
+        let TargetId { xnack, sramecc, .. } = TargetId::new(processor);
+        Self { processor, wave_size, true16: processor.generation() == Generation::Gfx11, xnack, sramecc }
+    }
+
+    /// The features that read compiled code best: from gfx11 on, 16-bit operands name their half.
+    pub fn for_disassembly(processor: &'static Processor) -> Self {
+        Self { true16: processor.generation() >= Generation::Gfx11, ..Self::new(processor) }
+    }
+
+    /// Applies those of `features` that the processor has.
+    #[must_use]
+    pub fn with(mut self, features: &Features) -> Self {
+        TargetId { xnack: self.xnack, sramecc: self.sramecc, .. } = self.target_id().with(features);
+        if self.generation() >= Generation::Gfx10 {
+            self.wave_size = features.wave_size().unwrap_or(self.wave_size);
+        }
+        if self.generation() >= Generation::Gfx11 {
+            self.true16 = features.true16().unwrap_or(self.true16);
+        }
+        self
+    }
+
+    pub fn target_id(&self) -> TargetId {
+        TargetId { processor: self.processor, sramecc: self.sramecc, xnack: self.xnack }
     }
 
     pub fn family(&self) -> Family {

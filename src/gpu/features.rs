@@ -1,0 +1,59 @@
+//! Lists of feature switches, as `--mattr` takes them.
+
+use crate::WaveSize;
+
+const WAVE32: &str = "wavefrontsize32";
+const WAVE64: &str = "wavefrontsize64";
+const TRUE16: &str = "real-true16";
+const XNACK: &str = "xnack";
+const SRAMECC: &str = "sramecc";
+
+/// Switches such as `+wavefrontsize64,-xnack`. The last mention of a feature counts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Features {
+    switches: Vec<(String, bool)>,
+}
+
+impl Features {
+    /// Reads comma-separated lists. A name without a sign is switched on.
+    pub fn parse(lists: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut switches = Vec::new();
+        for list in lists {
+            for switch in list.as_ref().split(',').map(str::trim).filter(|switch| !switch.is_empty()) {
+                let name = switch.strip_prefix(['+', '-']).unwrap_or(switch);
+                switches.push((name.to_ascii_lowercase(), !switch.starts_with('-')));
+            }
+        }
+        Self { switches }
+    }
+
+    /// How the feature is switched, if it is named.
+    pub fn get(&self, feature: &str) -> Option<bool> {
+        self.switches.iter().rev().find(|(name, _)| name == feature).map(|&(_, on)| on)
+    }
+
+    /// The wave size that is switched on; wave32 if both are.
+    pub fn wave_size(&self) -> Option<WaveSize> {
+        [(WAVE32, WaveSize::Wave32), (WAVE64, WaveSize::Wave64)]
+            .into_iter()
+            .find_map(|(feature, size)| (self.get(feature) == Some(true)).then_some(size))
+    }
+
+    pub fn true16(&self) -> Option<bool> {
+        self.get(TRUE16)
+    }
+
+    pub fn xnack(&self) -> Option<bool> {
+        self.get(XNACK)
+    }
+
+    pub fn sramecc(&self) -> Option<bool> {
+        self.get(SRAMECC)
+    }
+
+    /// The named features that a [`Subtarget`](crate::Subtarget) takes no notice of.
+    pub fn others(&self) -> impl Iterator<Item = &str> {
+        let names = self.switches.iter().map(|(name, _)| name.as_str());
+        names.filter(|name| ![WAVE32, WAVE64, TRUE16, XNACK, SRAMECC].contains(name))
+    }
+}
