@@ -1,0 +1,245 @@
+//! An ELF file's headers, the same for both classes and byte orders.
+
+use object::Endianness;
+use object::elf::{self, FileHeader32, FileHeader64};
+use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
+
+use crate::{Error, Result};
+
+/// Any ELF file. Parsing reads its headers; each table is read and checked when it is asked for.
+#[derive(Clone, Debug)]
+pub struct Elf<'data> {
+    pub data: &'data [u8],
+    pub header: Header,
+    /// By index, starting with the null section.
+    pub sections: Vec<Section<'data>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Header {
+    pub is_64_bit: bool,
+    pub endianness: Endianness,
+    pub os_abi: elf::OsAbi,
+    pub abi_version: u8,
+    pub kind: elf::FileType,
+    pub machine: elf::Machine,
+    pub entry: u64,
+    pub flags: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Section<'data> {
+    pub index: usize,
+    pub name: &'data [u8],
+    pub kind: elf::SectionType,
+    pub flags: elf::SectionFlags,
+    pub address: u64,
+    pub offset: u64,
+    pub size: u64,
+    pub link: u32,
+    pub info: u32,
+    pub alignment: u64,
+    pub entry_size: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Segment {
+    pub kind: elf::ProgramType,
+    pub flags: elf::ProgramFlags,
+    pub offset: u64,
+    pub address: u64,
+    pub physical_address: u64,
+    pub file_size: u64,
+    pub memory_size: u64,
+    pub alignment: u64,
+}
+
+/// Calls a function that is generic over the file's class.
+macro_rules! by_class {
+    ($elf:expr, $function:ident($($argument:expr),*)) => {
+        if $elf.header.is_64_bit {
+            $function::<object::elf::FileHeader64<object::Endianness>>($elf, $($argument),*)
+        } else {
+            $function::<object::elf::FileHeader32<object::Endianness>>($elf, $($argument),*)
+        }
+    };
+}
+pub(crate) use by_class;
+
+/// Either class of ELF file.
+pub(crate) trait Class: FileHeader<Endian = Endianness> {}
+impl<T: FileHeader<Endian = Endianness>> Class for T {}
+
+impl<'data> Elf<'data> {
+    pub fn parse(data: &'data [u8]) -> Result<Self> {
+        match data {
+            [0x7f, b'E', b'L', b'F', 1, ..] => parse::<FileHeader32<Endianness>>(data),
+            [0x7f, b'E', b'L', b'F', ..] => parse::<FileHeader64<Endianness>>(data),
+            _ => Err(Error::NotElf),
+        }
+    }
+
+    pub fn is_amd_gpu(&self) -> bool {
+        self.header.machine == elf::EM_AMDGPU
+    }
+
+    pub fn is_relocatable(&self) -> bool {
+        self.header.kind == elf::ET_REL
+    }
+
+    pub fn section_by_name(&self, name: &[u8]) -> Option<&Section<'data>> {
+        self.sections.iter().find(|section| section.name == name)
+    }
+
+    pub fn section_by_kind(&self, kind: elf::SectionType) -> Option<&Section<'data>> {
+        self.sections.iter().find(|section| section.kind == kind)
+    }
+
+    /// The loaded section that holds an address, in a linked file.
+    pub fn section_at(&self, address: u64) -> Option<&Section<'data>> {
+        self.sections.iter().find(|section| section.is_allocated() && section.contains(address))
+    }
+
+    /// A section's bytes; none for `SHT_NOBITS`.
+    pub fn contents(&self, section: &Section<'_>) -> Result<&'data [u8]> {
+        if section.kind == elf::SHT_NOBITS {
+            return Ok(&[]);
+        }
+        self.bytes(section.offset, section.size)
+            .ok_or_else(|| self.cut_off(&section.describe(), section.offset, section.size))
+    }
+
+    pub fn segments(&self) -> Result<Vec<Segment>> {
+        by_class!(self, segments())
+    }
+
+    pub fn segment_contents(&self, segment: &Segment) -> Result<&'data [u8]> {
+        self.bytes(segment.offset, segment.file_size)
+            .ok_or_else(|| self.cut_off("a segment", segment.offset, segment.file_size))
+    }
+
+    /// The section that another names by `index`, as its link or info.
+    pub(crate) fn linked(&self, from: &Section<'_>, index: u32) -> Result<&Section<'data>> {
+        self.sections.get(index as usize).ok_or_else(|| {
+            Error::at(
+                from.offset,
+                format!("{} refers to section {index}, which does not exist", from.describe()),
+            )
+        })
+    }
+
+    fn bytes(&self, offset: u64, size: u64) -> Option<&'data [u8]> {
+        self.data.get(usize::try_from(offset).ok()?..)?.get(..usize::try_from(size).ok()?)
+    }
+
+    fn cut_off(&self, what: &str, offset: u64, size: u64) -> Error {
+        Error::at(offset, format!("{what} takes {size} bytes, but the file ends at {:#x}", self.data.len()))
+    }
+}
+
+impl Section<'_> {
+    pub fn is_allocated(&self) -> bool {
+        self.flags.0 & elf::SHF_ALLOC.0 != 0
+    }
+
+    pub fn is_code(&self) -> bool {
+        self.flags.0 & elf::SHF_EXECINSTR.0 != 0
+    }
+
+    pub fn contains(&self, address: u64) -> bool {
+        address.wrapping_sub(self.address) < self.size
+    }
+
+    /// The section, for a message.
+    pub fn describe(&self) -> String {
+        match self.name {
+            [] => format!("section {}", self.index),
+            name => format!("section '{}'", name.escape_ascii()),
+        }
+    }
+}
+
+/// The string that starts at `offset` of a string table.
+pub fn string_at(table: &[u8], offset: u64) -> Option<&[u8]> {
+    let rest = table.get(usize::try_from(offset).ok()?..)?;
+    memchr::memchr(0, rest).map(|end| &rest[..end]).or((offset == 0 && table.is_empty()).then_some(&[]))
+}
+
+fn parse<C: Class>(data: &[u8]) -> Result<Elf<'_>> {
+    if data.len() < size_of::<C>() {
+        return Err(Error::at(data.len() as u64, "the file ends within its ELF header"));
+    }
+    let raw = C::parse(data).map_err(|error| Error::at(0, error))?;
+    let endianness = raw.endian().map_err(|error| Error::at(0, error))?;
+    let header = Header {
+        is_64_bit: raw.is_type_64(),
+        endianness,
+        os_abi: raw.e_ident().os_abi,
+        abi_version: raw.e_ident().abi_version,
+        kind: raw.e_type(endianness),
+        machine: raw.e_machine(endianness),
+        entry: raw.e_entry(endianness).into(),
+        flags: raw.e_flags(endianness).0,
+    };
+    let mut elf = Elf { data, header, sections: Vec::new() };
+
+    let table_offset = raw.e_shoff(endianness).into();
+    let headers = raw.section_headers(endianness, data).map_err(|error| {
+        let size = u64::from(raw.e_shnum(endianness)) * size_of::<C::SectionHeader>() as u64;
+        match elf.bytes(table_offset, size) {
+            Some(_) => Error::at(table_offset, error),
+            None => elf.cut_off("the section header table", table_offset, size),
+        }
+    })?;
+    let read = |(index, raw): (usize, &C::SectionHeader)| Section {
+        index,
+        name: &[],
+        kind: raw.sh_type(endianness),
+        flags: raw.sh_flags(endianness),
+        address: raw.sh_addr(endianness).into(),
+        offset: raw.sh_offset(endianness).into(),
+        size: raw.sh_size(endianness).into(),
+        link: raw.sh_link(endianness),
+        info: raw.sh_info(endianness),
+        alignment: raw.sh_addralign(endianness).into(),
+        entry_size: raw.sh_entsize(endianness).into(),
+    };
+    elf.sections = headers.iter().enumerate().map(read).collect();
+
+    let Some(names_index) = raw.shstrndx(endianness, data).ok().filter(|_| !headers.is_empty()) else {
+        return Ok(elf);
+    };
+    let names = elf.sections.get(names_index as usize).ok_or_else(|| {
+        Error::at(
+            0,
+            format!("the section names are said to be in section {names_index}, which does not exist"),
+        )
+    })?;
+    let names = elf.contents(names)?;
+    for (section, raw) in elf.sections.iter_mut().zip(headers) {
+        section.name = string_at(names, raw.sh_name(endianness).into()).ok_or_else(|| {
+            let offset = table_offset + (section.index * size_of::<C::SectionHeader>()) as u64;
+            Error::at(offset, format!("the name of section {} lies outside the string table", section.index))
+        })?;
+    }
+    Ok(elf)
+}
+
+fn segments<C: Class>(elf: &Elf<'_>) -> Result<Vec<Segment>> {
+    let endianness = elf.header.endianness;
+    let raw = C::parse(elf.data).map_err(|error| Error::at(0, error))?;
+    let headers = raw
+        .program_headers(endianness, elf.data)
+        .map_err(|error| Error::at(raw.e_phoff(endianness).into(), error))?;
+    let read = |raw: &C::ProgramHeader| Segment {
+        kind: raw.p_type(endianness),
+        flags: raw.p_flags(endianness),
+        offset: raw.p_offset(endianness).into(),
+        address: raw.p_vaddr(endianness).into(),
+        physical_address: raw.p_paddr(endianness).into(),
+        file_size: raw.p_filesz(endianness).into(),
+        memory_size: raw.p_memsz(endianness).into(),
+        alignment: raw.p_align(endianness).into(),
+    };
+    Ok(headers.iter().map(read).collect())
+}

@@ -1,0 +1,102 @@
+//! A borrowed view of an AMD GPU code object.
+//!
+//! [`Elf`] reads any ELF file, whatever its class or machine. [`CodeObject`] adds what is particular to
+//! AMD GPUs: the target, the code object version and the kernels.
+
+mod elf;
+mod kernels;
+mod tables;
+
+use std::ops::Deref;
+
+use gfxobj_gpu::{CodeObjectVersion, ElfFlags, IsaVersion, TargetId};
+/// The types and constants of ELF's fields.
+pub use object::elf as constants;
+
+pub use elf::{Elf, Header, Section, Segment, string_at};
+pub use kernels::{Kernel, KernelHeader, Place};
+pub use tables::{DynamicEntry, Note, Relocation, Symbol};
+
+pub const ELFOSABI_AMDGPU_HSA: constants::OsAbi = constants::OsAbi(64);
+pub const ELFOSABI_AMDGPU_PAL: constants::OsAbi = constants::OsAbi(65);
+pub const ELFOSABI_AMDGPU_MESA3D: constants::OsAbi = constants::OsAbi(66);
+/// The type of a symbol that marks an `amd_kernel_code_t` header.
+pub const STT_AMDGPU_HSA_KERNEL: constants::SymbolType = constants::SymbolType(10);
+const NT_AMD_HSA_ISA_VERSION: u32 = 3;
+
+/// What is wrong with a file, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("not an ELF file")]
+    NotElf,
+    #[error("not an AMD GPU code object: its ELF machine is {0}")]
+    NotAmdGpu(u16),
+    #[error("the ELF flags name no processor")]
+    NoProcessor,
+    #[error("the ELF flags name an unknown processor, {0:#04x}")]
+    UnknownProcessor(u8),
+    #[error("at offset {offset:#x}: {cause}")]
+    Damaged { offset: u64, cause: String },
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    fn at(offset: u64, cause: impl ToString) -> Self {
+        Self::Damaged { offset, cause: cause.to_string() }
+    }
+}
+
+/// An ELF file for an AMD GPU.
+#[derive(Clone, Debug)]
+pub struct CodeObject<'data> {
+    elf: Elf<'data>,
+}
+
+impl<'data> CodeObject<'data> {
+    pub fn parse(data: &'data [u8]) -> Result<Self> {
+        Self::new(Elf::parse(data)?)
+    }
+
+    pub fn new(elf: Elf<'data>) -> Result<Self> {
+        if elf.is_amd_gpu() { Ok(Self { elf }) } else { Err(Error::NotAmdGpu(elf.header.machine.0)) }
+    }
+
+    pub fn flags(&self) -> ElfFlags {
+        ElfFlags(self.header.flags)
+    }
+
+    /// `None` for PAL and Mesa objects, and for versions newer than those known.
+    pub fn version(&self) -> Option<CodeObjectVersion> {
+        let is_hsa = self.header.os_abi == ELFOSABI_AMDGPU_HSA;
+        CodeObjectVersion::from_abi_version(self.header.abi_version).filter(|_| is_hsa)
+    }
+
+    /// The target in the ELF flags, or else in version 2's ISA note.
+    pub fn target(&self) -> Result<TargetId> {
+        let flags = self.flags();
+        let is_hsa = self.header.os_abi == ELFOSABI_AMDGPU_HSA;
+        let layout =
+            self.version().unwrap_or(if is_hsa { CodeObjectVersion::V6 } else { CodeObjectVersion::V3 });
+        let target = flags.target(layout).or_else(|| flags.target_of_isa_version(self.isa_version()?));
+        // Version 2 keeps two switches where later versions name the processor.
+        let names_none = flags.mach() == 0 || layout == CodeObjectVersion::V2 && flags.mach() < 4;
+        target.ok_or(if names_none { Error::NoProcessor } else { Error::UnknownProcessor(flags.mach()) })
+    }
+
+    fn isa_version(&self) -> Option<IsaVersion> {
+        let note =
+            self.notes().flatten().find(|note| note.name == b"AMD" && note.kind == NT_AMD_HSA_ISA_VERSION)?;
+        let [_name_sizes, major, minor, stepping, ..] = note.data.as_chunks().0 else { return None };
+        let [major, minor, stepping] = [major, minor, stepping].map(|word| u32::from_le_bytes(*word));
+        Some(IsaVersion { major, minor, stepping })
+    }
+}
+
+impl<'data> Deref for CodeObject<'data> {
+    type Target = Elf<'data>;
+
+    fn deref(&self) -> &Elf<'data> {
+        &self.elf
+    }
+}

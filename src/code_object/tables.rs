@@ -1,0 +1,211 @@
+//! Symbols, relocations, notes and the dynamic table.
+
+use object::read::elf::{Crel, CrelIterator, Dyn, NoteIterator, Sym};
+use object::{Endianness, Pod, U32, elf};
+
+use crate::elf::{Class, by_class};
+use crate::{Elf, Error, Result, Section, string_at};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Symbol<'data> {
+    pub name: &'data [u8],
+    /// An address; in a relocatable file, an offset into the section.
+    pub value: u64,
+    pub size: u64,
+    pub kind: elf::SymbolType,
+    pub binding: elf::SymbolBind,
+    pub other: elf::SymbolOther,
+    /// `st_shndx` as stored, which tells undefined, absolute and common symbols apart.
+    pub raw_section: elf::SymbolSection,
+    /// The index of the section that defines the symbol. A damaged file may not have that many.
+    pub section: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Relocation {
+    /// An address; in a relocatable file, an offset into the section.
+    pub offset: u64,
+    pub kind: u32,
+    /// An index into the symbol table that the relocation section links to; 0 for none.
+    pub symbol: usize,
+    /// 0 in an `SHT_REL` section.
+    pub addend: i64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Note<'data> {
+    /// The owner, without its closing zero.
+    pub name: &'data [u8],
+    pub kind: u32,
+    pub data: &'data [u8],
+    /// Where `data` starts in the file.
+    pub offset: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct DynamicEntry {
+    pub tag: elf::DynamicTag,
+    pub value: u64,
+}
+
+impl<'data> Elf<'data> {
+    /// The symbols of `.symtab`, or of `.dynsym` in a stripped file; by index, starting with the null one.
+    pub fn symbols(&self) -> Result<Vec<Symbol<'data>>> {
+        let table = self.section_by_kind(elf::SHT_SYMTAB).filter(|table| table.size > table.entry_size);
+        let table = table.or_else(|| self.section_by_kind(elf::SHT_DYNSYM));
+        table.map_or(Ok(Vec::new()), |table| self.symbols_in(table))
+    }
+
+    /// The symbols of one table, by index.
+    pub fn symbols_in(&self, table: &Section<'_>) -> Result<Vec<Symbol<'data>>> {
+        by_class!(self, symbols(table))
+    }
+
+    /// The symbols that a relocation section's entries refer to.
+    pub fn symbols_for(&self, relocations: &Section<'_>) -> Result<Vec<Symbol<'data>>> {
+        let table = self.linked(relocations, relocations.link)?;
+        match table.kind {
+            elf::SHT_SYMTAB | elf::SHT_DYNSYM => self.symbols_in(table),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// The sections that hold relocations. Each one's `info` is the index of the section that they patch.
+    pub fn relocation_sections(&self) -> impl Iterator<Item = &Section<'data>> {
+        self.sections
+            .iter()
+            .filter(|section| [elf::SHT_REL, elf::SHT_RELA, elf::SHT_CREL].contains(&section.kind))
+    }
+
+    pub fn relocations_in(&self, section: &Section<'_>) -> Result<Vec<Relocation>> {
+        by_class!(self, relocations(section))
+    }
+
+    /// The notes of all note sections or, in a file without sections, of all note segments.
+    /// A damaged note ends its section with an error.
+    pub fn notes(&self) -> impl Iterator<Item = Result<Note<'data>>> + use<'data> {
+        let mut found = Vec::new();
+        let mut read = |bytes: Result<&'data [u8]>, offset, alignment| {
+            let walked = bytes.and_then(|bytes| walk_notes(self, bytes, offset, alignment, &mut found));
+            found.extend(walked.err().map(Err));
+        };
+        for section in self.sections.iter().filter(|section| section.kind == elf::SHT_NOTE) {
+            read(self.contents(section), section.offset, section.alignment);
+        }
+        if self.sections.is_empty() {
+            for segment in self.segments().iter().flatten().filter(|segment| segment.kind == elf::PT_NOTE) {
+                read(self.segment_contents(segment), segment.offset, segment.alignment);
+            }
+        }
+        found.into_iter()
+    }
+
+    /// The dynamic table up to its `DT_NULL`, from its segment or else its section.
+    pub fn dynamic_entries(&self) -> Result<Vec<DynamicEntry>> {
+        let segment = self.segments()?.into_iter().find(|segment| segment.kind == elf::PT_DYNAMIC);
+        let bytes = match (segment, self.section_by_kind(elf::SHT_DYNAMIC)) {
+            (Some(segment), _) if segment.file_size > 0 => self.segment_contents(&segment)?,
+            (_, Some(section)) => self.contents(section)?,
+            _ => &[],
+        };
+        Ok(by_class!(self, dynamic_entries(bytes)))
+    }
+
+    fn entries<T: Pod>(&self, section: &Section<'_>) -> Result<&'data [T]> {
+        object::pod::slice_from_all_bytes(self.contents(section)?).map_err(|()| {
+            let (name, size) = (section.describe(), size_of::<T>());
+            Error::at(
+                section.offset,
+                format!("the size of {name} is not a multiple of its entries' {size} bytes"),
+            )
+        })
+    }
+}
+
+fn symbols<'data, C: Class>(elf: &Elf<'data>, table: &Section<'_>) -> Result<Vec<Symbol<'data>>> {
+    let endianness = elf.header.endianness;
+    let names = elf.contents(elf.linked(table, table.link)?)?;
+    let extends =
+        |other: &&Section<'_>| other.kind == elf::SHT_SYMTAB_SHNDX && other.link as usize == table.index;
+    let large_indexes: &[U32<Endianness>] =
+        elf.sections.iter().find(extends).map_or(Ok(&[][..]), |section| elf.entries(section))?;
+    let entries = elf.entries::<C::Sym>(table)?;
+    let mut symbols = Vec::with_capacity(entries.len());
+    for (index, raw) in entries.iter().enumerate() {
+        let name = string_at(names, raw.st_name(endianness).into()).ok_or_else(|| {
+            let offset = table.offset + (index * size_of::<C::Sym>()) as u64;
+            Error::at(offset, format!("the name of symbol {index} lies outside the string table"))
+        })?;
+        let raw_section = raw.st_shndx(endianness);
+        let section = match raw_section {
+            elf::SHN_XINDEX => large_indexes.get(index).map(|large| large.get(endianness) as usize),
+            elf::SymbolSection(0 | 0xff00..) => None,
+            elf::SymbolSection(index) => Some(index.into()),
+        };
+        symbols.push(Symbol {
+            name,
+            value: raw.st_value(endianness).into(),
+            size: raw.st_size(endianness).into(),
+            kind: raw.st_type(),
+            binding: raw.st_bind(),
+            other: raw.st_other(),
+            raw_section,
+            section,
+        });
+    }
+    Ok(symbols)
+}
+
+fn relocations<C: Class>(elf: &Elf<'_>, section: &Section<'_>) -> Result<Vec<Relocation>> {
+    let endianness = elf.header.endianness;
+    let convert = |raw: Crel| Relocation {
+        offset: raw.r_offset,
+        kind: raw.r_type.0,
+        symbol: raw.r_sym as usize,
+        addend: raw.r_addend,
+    };
+    match section.kind {
+        elf::SHT_REL => {
+            let entries = elf.entries::<C::Rel>(section)?.iter();
+            Ok(entries.map(|raw| convert(Crel::from_rel(raw, endianness))).collect())
+        }
+        elf::SHT_CREL => CrelIterator::new(elf.contents(section)?)
+            .and_then(|entries| entries.map(|raw| raw.map(convert)).collect())
+            .map_err(|error| Error::at(section.offset, error)),
+        _ => {
+            let entries = elf.entries::<C::Rela>(section)?.iter();
+            Ok(entries.map(|raw| convert(Crel::from_rela(raw, endianness, false))).collect())
+        }
+    }
+}
+
+fn walk_notes<'data>(
+    elf: &Elf<'data>,
+    bytes: &'data [u8],
+    start: u64,
+    alignment: u64,
+    found: &mut Vec<Result<Note<'data>>>,
+) -> Result<()> {
+    let endianness = elf.header.endianness;
+    let mut place = start;
+    // Notes are laid out alike in both classes.
+    let notes = NoteIterator::<elf::FileHeader64<Endianness>>::new(endianness, alignment, bytes);
+    for note in notes.map_err(|error| Error::at(start, error))? {
+        let note = note.map_err(|error| Error::at(place, error))?;
+        let data = note.desc();
+        let offset = start + data.as_ptr().addr().saturating_sub(bytes.as_ptr().addr()) as u64;
+        place = (offset + data.len() as u64).next_multiple_of(4);
+        found.push(Ok(Note { name: note.name(), kind: note.n_type(endianness).0, data, offset }));
+    }
+    Ok(())
+}
+
+fn dynamic_entries<C: Class>(elf: &Elf<'_>, bytes: &[u8]) -> Vec<DynamicEntry> {
+    let endianness = elf.header.endianness;
+    let whole = object::pod::slice_from_bytes::<C::Dyn>(bytes, bytes.len() / size_of::<C::Dyn>());
+    let entries = whole.map_or(&[][..], |(entries, _)| entries).iter();
+    entries
+        .map(|raw| DynamicEntry { tag: raw.d_tag(endianness), value: raw.d_val(endianness).into() })
+        .take_while(|entry| entry.tag != elf::DT_NULL)
+        .collect()
+}
