@@ -1,5 +1,7 @@
 //! LLVM's syntax.
 
+pub mod parse;
+
 use gfxobj_isa::{Instruction, InstructionSet, VgprBanks};
 
 use crate::Line;

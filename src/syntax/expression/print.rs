@@ -1,0 +1,106 @@
+//! Expressions as llvm-mc prints them.
+
+use std::io::Write;
+
+use super::{Binary, Expression, Form, SymbolId, Unary};
+
+impl Expression {
+    /// Appends the expression; `name_of` names its symbols.
+    pub fn print<'a>(&self, name_of: &dyn Fn(SymbolId) -> &'a [u8], out: &mut Vec<u8>) {
+        let operand = |operand: &Self, bare: bool, out: &mut Vec<u8>| {
+            let enclosed = !bare && matches!(operand.form(), Some(Form::Binary(..)));
+            out.extend(enclosed.then_some(b'('));
+            operand.print(name_of, out);
+            out.extend(enclosed.then_some(b')'));
+        };
+        match self {
+            Self::Constant(value) => drop(write!(out, "{value}")),
+            Self::Symbol(symbol, specifier) => {
+                print_name(name_of(*symbol), out);
+                if let Some(specifier) = specifier {
+                    let _ = write!(out, "@{}", specifier.name());
+                }
+            }
+            Self::Operation(operation) => match &operation.form {
+                Form::Unary(operator, inner) => {
+                    out.push(operator.sign());
+                    operand(inner, false, out);
+                }
+                Form::Binary(operator, [left, right]) => {
+                    let continues_sum = matches!(left.form(), Some(Form::Binary(inner, _)) if inner.is_sum());
+                    operand(left, operator.is_sum() && continues_sum, out);
+                    if *operator != Binary::Add || right.constant().is_none_or(|value| value >= 0) {
+                        out.extend_from_slice(operator.sign().as_bytes());
+                    }
+                    operand(right, false, out);
+                }
+                Form::Call(function, arguments) => {
+                    out.extend_from_slice(function.name().as_bytes());
+                    for (index, argument) in arguments.iter().enumerate() {
+                        out.extend_from_slice(if index == 0 { b"(" } else { b", " });
+                        argument.print(name_of, out);
+                    }
+                    out.push(b')');
+                }
+            },
+        }
+    }
+}
+
+/// Appends a symbol's name, in quotes if it needs them.
+pub fn print_name(name: &[u8], out: &mut Vec<u8>) {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.$".contains(byte);
+    if !name.is_empty() && name.iter().all(is_plain) {
+        return out.extend_from_slice(name);
+    }
+    out.push(b'"');
+    for &byte in name {
+        match byte {
+            b'\n' => out.extend_from_slice(b"\\n"),
+            b'"' | b'\\' => out.extend_from_slice(&[b'\\', byte]),
+            _ => out.push(byte),
+        }
+    }
+    out.push(b'"');
+}
+
+impl Unary {
+    fn sign(self) -> u8 {
+        match self {
+            Self::Plus => b'+',
+            Self::Minus => b'-',
+            Self::Not => b'~',
+            Self::LogicalNot => b'!',
+        }
+    }
+}
+
+impl Binary {
+    fn is_sum(self) -> bool {
+        matches!(self, Self::Add | Self::Subtract)
+    }
+
+    fn sign(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+            Self::ShiftLeft => "<<",
+            Self::ShiftRight => ">>",
+            Self::And => "&",
+            Self::Or => "|",
+            Self::OrNot => "!",
+            Self::Xor => "^",
+            Self::LogicalAnd => "&&",
+            Self::LogicalOr => "||",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::LessEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterEqual => ">=",
+        }
+    }
+}
