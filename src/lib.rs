@@ -8,4 +8,5 @@ pub use gfxobj_code_object as code_object;
 pub use gfxobj_descriptor as descriptor;
 pub use gfxobj_gpu as gpu;
 pub use gfxobj_isa as isa;
+pub use gfxobj_metadata as metadata;
 pub use gfxobj_syntax as syntax;
