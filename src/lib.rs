@@ -5,6 +5,7 @@ pub mod parallel;
 
 pub use gfxobj_assembler as assembler;
 pub use gfxobj_code_object as code_object;
+pub use gfxobj_demangle as demangle;
 pub use gfxobj_descriptor as descriptor;
 pub use gfxobj_gpu as gpu;
 pub use gfxobj_isa as isa;
