@@ -1,5 +1,9 @@
 //! One file per subcommand: flags in, a library call, text out.
 
+#[cfg(unix)]
+mod links;
+#[cfg(unix)]
+mod lit;
 mod mc;
 
 use std::ffi::{OsStr, OsString};
@@ -11,9 +15,17 @@ use gfxobj_tool::{Context, Status, Tool};
 #[rustfmt::skip]
 const TOOLS: &[Tool] = &[
     mc::TOOL,
+    #[cfg(unix)] lit::TOOL,
+    #[cfg(unix)] links::TOOL,
 ];
 
 const USAGE_STATUS: Status = 2;
+
+/// All that this binary can be called as: each tool, and `gfxobj` itself.
+#[cfg(unix)]
+fn programs() -> Vec<Tool> {
+    [TOOLS, &[Tool { name: "gfxobj", links: &["gfxobj"], command, run }]].concat()
+}
 
 /// Runs the tool that the program's own name selects, or else its first argument.
 pub fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
@@ -30,15 +42,18 @@ pub fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
     explain(args, context)
 }
 
-/// Answers `--help`, `--version`, `help TOOL` and unknown subcommands.
-fn explain(args: &[OsString], context: &mut Context<'_>) -> Status {
-    let command = clap::Command::new("gfxobj")
+fn command() -> clap::Command {
+    clap::Command::new("gfxobj")
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .version(env!("CARGO_PKG_VERSION"))
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .subcommands(TOOLS.iter().map(|tool| (tool.command)().name(tool.name)));
-    let Err(answer) = command.try_get_matches_from(args) else { return USAGE_STATUS };
+        .subcommands(TOOLS.iter().map(|tool| (tool.command)().name(tool.name)))
+}
+
+/// Answers `--help`, `--version`, `help TOOL` and unknown subcommands.
+fn explain(args: &[OsString], context: &mut Context<'_>) -> Status {
+    let Err(answer) = command().try_get_matches_from(args) else { return USAGE_STATUS };
     let (stream, status) =
         if answer.use_stderr() { (&mut context.stderr, USAGE_STATUS) } else { (&mut context.stdout, 0) };
     let _ = stream.write_all(answer.render().to_string().as_bytes());
