@@ -1,6 +1,7 @@
 //! Disassemble, inspect and rebuild AMD GPU code objects.
 
 pub mod container;
+pub mod listing;
 pub mod parallel;
 
 pub use gfxobj_assembler as assembler;

@@ -1,11 +1,17 @@
 //! Work on all cores, with the results in order.
 
 use std::num::NonZero;
-use std::sync::{Mutex, mpsc};
+use std::sync::{Mutex, OnceLock, mpsc};
 use std::thread;
 
 /// How many results each core may have waiting for the consumer.
 const WINDOW_PER_CORE: usize = 4;
+
+/// The cores that this process may use.
+pub fn cores() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES.get_or_init(|| thread::available_parallelism().map_or(1, NonZero::get))
+}
 
 /// Maps `items` on all cores and hands the results to `consume` in order, on the calling thread.
 ///
@@ -16,36 +22,57 @@ pub fn map_in_order<T: Send, R: Send, E>(
     map: impl Fn(T) -> R + Sync,
     consume: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
+    map_in_order_with(items, || (), |(), item| map(item), consume)
+}
+
+/// As [`map_in_order`], with something that each thread keeps from one item to the next.
+pub fn map_in_order_with<S, T: Send, R: Send, E>(
+    items: impl IntoIterator<Item = T, IntoIter: Send>,
+    new_state: impl Fn() -> S + Sync,
+    map: impl Fn(&mut S, T) -> R + Sync,
+    mut consume: impl FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
     let mut items = items.into_iter().fuse();
     let first_two = [items.next(), items.next()];
-    let cores =
-        if first_two[1].is_some() { thread::available_parallelism().map_or(1, NonZero::get) } else { 1 };
+    let cores = if first_two[1].is_some() { cores() } else { 1 };
     let items = first_two.into_iter().flatten().chain(items);
-    if cores == 1 {
-        return items.map(map).try_for_each(consume);
-    }
+    let most_threads = items.size_hint().1.map_or(cores, |count| count.min(cores));
 
     // Whoever takes an item also queues a place for its result, so the queue is in the items' order.
+    let (queue, places) = mpsc::channel();
     let items = Mutex::new(items);
+    let work = |state: &mut Option<S>| {
+        let (result, place) = mpsc::sync_channel(1);
+        let mut items = items.lock().ok()?;
+        let item = items.next()?;
+        queue.send(place).ok()?;
+        drop(items);
+        result.send(map(state.get_or_insert_with(&new_state), item)).ok()
+    };
     thread::scope(|scope| {
-        let (queue, places) = mpsc::sync_channel(cores * WINDOW_PER_CORE);
-        for _ in 0..cores {
-            let (queue, items, map) = (queue.clone(), &items, &map);
-            let take = move || {
-                let mut items = items.lock().ok()?;
-                let item = items.next()?;
-                let (result, place) = mpsc::sync_channel(1);
-                queue.send(place).ok().map(|()| (item, result))
-            };
+        // Each item in the window has a token here.
+        let (window, tokens) = mpsc::sync_channel(cores * WINDOW_PER_CORE);
+        for _ in 1..most_threads {
+            let (window, work) = (window.clone(), &work);
             scope.spawn(move || {
-                while let Some((item, result)) = take() {
-                    let _ = result.send(map(item));
-                }
+                let mut state = None;
+                while window.send(()).is_ok() && work(&mut state).is_some() {}
             });
         }
-        drop(queue);
-        // A result is missing only if its worker panicked, and then the scope panics too.
-        places.into_iter().map_while(|place| place.recv().ok()).try_for_each(consume)
+        // This thread maps too while the next result is not ready, so that nobody has to wake it.
+        let (mut state, mut next) = (None, None::<mpsc::Receiver<R>>);
+        loop {
+            next = next.or_else(|| places.try_recv().ok());
+            let ready = next.as_ref().and_then(|place| place.try_recv().ok());
+            if ready.is_none() && window.try_send(()).is_ok() && work(&mut state).is_some() {
+                continue;
+            }
+            let place = next.take().or_else(|| places.try_recv().ok());
+            // A result is missing only if its worker panicked, and then the scope panics too.
+            let Some(result) = ready.or_else(|| place?.recv().ok()) else { return Ok(()) };
+            consume(result)?;
+            let _ = tokens.try_recv();
+        }
     })
 }
 

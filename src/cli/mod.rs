@@ -5,6 +5,7 @@ mod links;
 #[cfg(unix)]
 mod lit;
 mod mc;
+mod objdump;
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
@@ -14,6 +15,7 @@ use gfxobj_tool::{Context, Status, Tool};
 /// Every subcommand, in the order of `--help`.
 #[rustfmt::skip]
 const TOOLS: &[Tool] = &[
+    objdump::TOOL,
     mc::TOOL,
     #[cfg(unix)] lit::TOOL,
     #[cfg(unix)] links::TOOL,

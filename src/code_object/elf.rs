@@ -27,7 +27,7 @@ pub struct Header {
     pub flags: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Section<'data> {
     pub index: usize,
     pub name: &'data [u8],
@@ -228,9 +228,18 @@ fn parse<C: Class>(data: &[u8]) -> Result<Elf<'_>> {
 fn segments<C: Class>(elf: &Elf<'_>) -> Result<Vec<Segment>> {
     let endianness = elf.header.endianness;
     let raw = C::parse(elf.data).map_err(|error| Error::at(0, error))?;
-    let headers = raw
-        .program_headers(endianness, elf.data)
-        .map_err(|error| Error::at(raw.e_phoff(endianness).into(), error))?;
+    let headers = raw.program_headers(endianness, elf.data).map_err(|_| {
+        let offset: u64 = raw.e_phoff(endianness).into();
+        let (count, entry_size) = (raw.e_phnum(endianness), raw.e_phentsize(endianness));
+        if usize::from(entry_size) != size_of::<C::ProgramHeader>() {
+            return Error::at(0, format!("invalid e_phentsize: {entry_size}"));
+        }
+        let fields = format!("e_phoff = {offset:#x}, e_phnum = {count}, e_phentsize = {entry_size}");
+        Error::at(
+            offset,
+            format!("program headers are longer than binary of size {}: {fields}", elf.data.len()),
+        )
+    })?;
     let read = |raw: &C::ProgramHeader| Segment {
         kind: raw.p_type(endianness),
         flags: raw.p_flags(endianness),

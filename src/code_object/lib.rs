@@ -6,6 +6,7 @@
 mod elf;
 mod kernels;
 mod tables;
+mod versions;
 
 use std::ops::Deref;
 
@@ -16,6 +17,7 @@ pub use object::elf as constants;
 pub use elf::{Elf, Header, Section, Segment, string_at};
 pub use kernels::{Kernel, KernelHeader, Place};
 pub use tables::{DynamicEntry, Note, Relocation, Symbol};
+pub use versions::Version;
 
 pub const ELFOSABI_AMDGPU_HSA: constants::OsAbi = constants::OsAbi(64);
 pub const ELFOSABI_AMDGPU_PAL: constants::OsAbi = constants::OsAbi(65);
@@ -42,6 +44,14 @@ pub enum Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
+    /// The message without its place.
+    pub fn cause(&self) -> String {
+        match self {
+            Self::Damaged { cause, .. } => cause.clone(),
+            _ => self.to_string(),
+        }
+    }
+
     fn at(offset: u64, cause: impl ToString) -> Self {
         Self::Damaged { offset, cause: cause.to_string() }
     }

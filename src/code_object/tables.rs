@@ -111,7 +111,7 @@ impl<'data> Elf<'data> {
         Ok(by_class!(self, dynamic_entries(bytes)))
     }
 
-    fn entries<T: Pod>(&self, section: &Section<'_>) -> Result<&'data [T]> {
+    pub(crate) fn entries<T: Pod>(&self, section: &Section<'_>) -> Result<&'data [T]> {
         object::pod::slice_from_all_bytes(self.contents(section)?).map_err(|()| {
             let (name, size) = (section.describe(), size_of::<T>());
             Error::at(

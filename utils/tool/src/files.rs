@@ -33,7 +33,7 @@ impl Contents {
         Self::read(&mut file)
     }
 
-    fn read(source: &mut dyn Read) -> io::Result<Self> {
+    pub fn read(source: &mut dyn Read) -> io::Result<Self> {
         let mut bytes = Vec::new();
         source.read_to_end(&mut bytes)?;
         Ok(Self::Read(bytes))

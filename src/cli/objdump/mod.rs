@@ -1,0 +1,200 @@
+//! `gfxobj objdump`, in place of llvm-objdump.
+
+mod flags;
+mod report;
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use clap::CommandFactory;
+use gfxobj::code_object::Elf;
+use gfxobj::container::{Content, Entry, Input};
+use gfxobj::listing::objdump::{self, Options, Parts, archive};
+use gfxobj_tool::{Contents, Context, Status, Tool, describe_io_error, parse_args};
+
+use flags::Flags;
+use report::Report;
+
+pub const TOOL: Tool = Tool { name: "objdump", links: &["llvm-objdump"], command: Flags::command, run };
+
+fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
+    let flags: Flags = match parse_args(args, context, 1) {
+        Ok(flags) => flags,
+        Err(status) => return status,
+    };
+    let program = args.first().and_then(|name| Path::new(name).file_name()).unwrap_or_default();
+    let mut report = Report::new(program.to_string_lossy().into_owned(), context.stdout, context.stderr);
+    let written = match flags.options(context.cwd) {
+        Ok(options) => {
+            let job = Job {
+                flags: &flags,
+                options: &options,
+                cwd: context.cwd,
+                report: &mut report,
+                sections_found: false,
+            };
+            job.run(context.stdin)
+        }
+        Err(message) => {
+            report.fail(message);
+            Ok(())
+        }
+    };
+    if let Err(error) = written.and_then(|()| report.flush())
+        && error.kind() != ErrorKind::BrokenPipe
+    {
+        report.fail(format!("cannot write the listing: {}", describe_io_error(&error)));
+    }
+    report.has_failed.into()
+}
+
+struct Job<'a, 'streams> {
+    flags: &'a Flags,
+    options: &'a Options,
+    cwd: &'a Path,
+    report: &'a mut Report<'streams>,
+    /// Whether any file had a section that `-j` names.
+    sections_found: bool,
+}
+
+impl Job<'_, '_> {
+    fn run(mut self, stdin: &mut dyn io::Read) -> io::Result<()> {
+        for feature in self.options.code.features.others() {
+            self.report.say("warning", format!("the feature '{feature}' has no effect here"));
+        }
+        self.flags.inputs.iter().try_for_each(|path| self.input(path, stdin))?;
+        if !self.sections_found && !self.report.has_failed {
+            for name in &self.options.sections {
+                let problem = "mentioned in a -j/--section option, but not found in any input file";
+                self.report.say("warning", format!("section '{name}' {problem}"));
+            }
+        }
+        Ok(())
+    }
+
+    /// ELF files and archives of them are listed as themselves, except that a host's code gives way to
+    /// the GPU code in it. Of other containers, the code objects are listed.
+    fn input(&mut self, path: &Path, stdin: &mut dyn io::Read) -> io::Result<()> {
+        let is_stdin = path == Path::new("-");
+        let path = if is_stdin { Path::new("<stdin>") } else { path };
+        let name = path.display().to_string();
+        let is_raw = self.flags.reading.input_format.is_some();
+        let contents =
+            match if is_stdin { Contents::read(stdin) } else { Contents::open(&self.cwd.join(path)) } {
+                Ok(contents) => contents,
+                Err(error) if is_raw || is_stdin => {
+                    self.report.fail(format!("'{name}': {}", describe_io_error(&error)));
+                    return Ok(());
+                }
+                // It may be a folder or a URI.
+                Err(_) => return self.entries(&name, Input::open(path, self.cwd), self.options, false),
+            };
+        if let Some(processor) = self.options.code.processor.filter(|_| is_raw) {
+            return self.report.on_file(&name, |out| {
+                objdump::heading(&name, "binary", out)?;
+                objdump::disassemble_raw(&contents, processor, self.options, out)
+            });
+        }
+        let has_gpu_objects = match Content::of(&contents) {
+            Content::CodeObject => return self.elf(&name, &contents, None, self.options),
+            Content::OtherElf | Content::Cuda => {
+                self.elf(&name, &contents, None, self.options).map(|()| false)?
+            }
+            Content::Archive => self.archive(path, &contents)?,
+            _ => return self.entries(&name, Input::from_contents(path, contents), self.options, false),
+        };
+        let Parts { disassembly, relocations, .. } = self.options.parts;
+        if !disassembly {
+            return Ok(());
+        }
+        let options =
+            Options { parts: Parts { disassembly, relocations, ..Parts::default() }, ..self.options.clone() };
+        self.entries(&name, Input::from_contents(path, contents), &options, has_gpu_objects)
+    }
+
+    /// Lists the members, and tells whether any was a code object.
+    fn archive(&mut self, path: &Path, bytes: &[u8]) -> io::Result<bool> {
+        let mut has_gpu_objects = false;
+        let folder = self.cwd.join(path).with_file_name("");
+        for member in archive::members(bytes, &folder) {
+            match member {
+                Ok(member) => {
+                    let content = Content::of(&member.bytes);
+                    has_gpu_objects |= content == Content::CodeObject;
+                    if matches!(content, Content::CodeObject | Content::OtherElf) {
+                        let header = self.flags.asked.archive_headers().then_some(member.header.as_str());
+                        self.elf(
+                            &format!("{}({})", path.display(), member.name),
+                            &member.bytes,
+                            header,
+                            self.options,
+                        )?;
+                    }
+                }
+                Err(error) => self.report.fail(format!("'{}': {error}", path.display())),
+            }
+        }
+        Ok(has_gpu_objects)
+    }
+
+    /// Lists the code objects in a container; with `bare_ones_listed`, only those that are wrapped.
+    fn entries(
+        &mut self,
+        name: &str,
+        input: Input,
+        options: &Options,
+        bare_ones_listed: bool,
+    ) -> io::Result<()> {
+        let mut is_explained = bare_ones_listed;
+        for entry in input.entries() {
+            match entry {
+                Ok(entry) if entry.slot.content != Content::CodeObject => continue,
+                Ok(entry) if bare_ones_listed && entry.slot.id.is_none() => {}
+                Ok(entry) => self.elf(&entry_name(&entry), entry.bytes(), None, options)?,
+                Err(damage) => self.report.fail(damage),
+            }
+            is_explained = true;
+        }
+        if !is_explained {
+            self.report.fail(format!("'{name}': it holds no AMD GPU code"));
+        }
+        Ok(())
+    }
+
+    fn elf(
+        &mut self,
+        name: &str,
+        bytes: &[u8],
+        member_header: Option<&str>,
+        options: &Options,
+    ) -> io::Result<()> {
+        self.report.on_file(name, |out| {
+            let elf = Elf::parse(bytes)?;
+            let mut options = std::borrow::Cow::Borrowed(options);
+            if !elf.is_amd_gpu() && options.parts.disassembly {
+                let parts = Parts { disassembly: false, relocations: false, ..options.parts };
+                if parts == Parts::default() {
+                    return Ok(());
+                }
+                options.to_mut().parts = parts;
+            }
+            self.sections_found |=
+                options.sections.iter().any(|name| elf.section_by_name(name.as_bytes()).is_some());
+            if !options.parts.clang_ast {
+                objdump::heading(name, &objdump::format_name(&elf), out)?;
+                out.write_all(member_header.unwrap_or_default().as_bytes())?;
+            }
+            objdump::dump(&elf, &options, out)
+        })
+    }
+}
+
+/// As in `librocblas.so[3](gfx90a:xnack-)`.
+fn entry_name(entry: &Entry) -> String {
+    let name = match entry.slot.claimed_target() {
+        Some(target) => format!("{entry}({target})"),
+        None => entry.to_string(),
+    };
+    name.replace(char::is_control, "?")
+}

@@ -1,0 +1,3 @@
+//! Views of a file as text, in the formats of the tools that they stand in for.
+
+pub mod objdump;

@@ -1,0 +1,201 @@
+//! What llvm-objdump prints.
+//!
+//! [`dump`] writes the parts of an ELF file that [`Options`] asks for. The tables work on any ELF file;
+//! disassembly needs an AMD GPU's.
+
+pub mod archive;
+mod blocks;
+mod disassembly;
+mod dynamic;
+mod headers;
+mod labels;
+mod line_cache;
+mod lines;
+mod source;
+mod symbols;
+mod wave_sizes;
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use gfxobj_code_object::{self as code_object, CodeObject, Elf, Section};
+use gfxobj_gpu::{Features, Processor};
+
+pub use disassembly::disassemble_raw;
+pub use headers::format_name;
+
+/// Which parts to print, in the order in which they appear.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Parts {
+    pub file_header: bool,
+    /// Segments, the dynamic table and symbol versions.
+    pub private_headers: bool,
+    pub section_headers: bool,
+    pub symbols: bool,
+    pub dynamic_symbols: bool,
+    /// Among the instructions, if there is a disassembly.
+    pub relocations: bool,
+    pub dynamic_relocations: bool,
+    pub contents: bool,
+    pub disassembly: bool,
+    pub clang_ast: bool,
+    pub fault_map: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub parts: Parts,
+    /// Only the sections with these names; all if empty.
+    pub sections: Vec<String>,
+    pub start_address: Option<u64>,
+    pub stop_address: Option<u64>,
+    /// Added to the addresses that are shown.
+    pub address_shift: u64,
+    pub show_load_addresses: bool,
+    pub demangle: bool,
+    pub code: CodeOptions,
+}
+
+/// How to disassemble.
+#[derive(Clone, Debug, Default)]
+pub struct CodeOptions {
+    /// In place of the processor that the file names.
+    pub processor: Option<&'static Processor>,
+    pub features: Features,
+    /// Takes every section and symbol for code.
+    pub everything: bool,
+    /// Only the code from these symbols to the next ones; all if empty.
+    pub symbols: Vec<String>,
+    /// Lists runs of zeroes too.
+    pub zeroes: bool,
+    pub hide_label_addresses: bool,
+    pub label_branches: bool,
+    pub all_labels: bool,
+    pub line_numbers: bool,
+    pub source: bool,
+    pub source_files: SourceFiles,
+}
+
+/// Where the files that debug information names are.
+#[derive(Clone, Debug, Default)]
+pub struct SourceFiles {
+    /// What relative paths start from.
+    pub folder: PathBuf,
+    /// Put before absolute paths, in place of their first `strip` folders.
+    pub prefix: Option<String>,
+    pub strip: usize,
+}
+
+/// Where a listing goes.
+pub trait Output: Write {
+    /// Reports something about the current file that does not end its listing.
+    fn warn(&mut self, message: &str);
+}
+
+/// For a caller that wants only the text.
+impl Output for Vec<u8> {
+    fn warn(&mut self, _: &str) {}
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Write(#[from] io::Error),
+    #[error(transparent)]
+    Read(#[from] code_object::Error),
+    #[error("{0}")]
+    Input(String),
+}
+
+pub type Result<T = ()> = std::result::Result<T, Error>;
+
+/// Writes the line that opens a file's listing.
+pub fn heading(name: &str, format: &str, out: &mut dyn Output) -> Result {
+    Ok(writeln!(out, "\n{name}:\tfile format {format}")?)
+}
+
+/// Writes what follows the [`heading`].
+pub fn dump(elf: &Elf<'_>, options: &Options, out: &mut dyn Output) -> Result {
+    let parts = options.parts;
+    headers::check_address_range(elf, options, out);
+    if parts.file_header {
+        headers::file_header(elf, out)?;
+    }
+    if parts.private_headers {
+        headers::segments(elf, out)?;
+        dynamic::table(elf, out)?;
+        dynamic::versions(elf, out)?;
+    }
+    if parts.section_headers {
+        headers::sections(elf, options, out)?;
+    }
+    if parts.symbols {
+        symbols::table(elf, symbols::Table::Static, options, out)?;
+    }
+    if parts.dynamic_symbols {
+        symbols::table(elf, symbols::Table::Dynamic, options, out)?;
+    }
+    if parts.relocations && !parts.disassembly {
+        symbols::relocations(elf, options, out)?;
+    }
+    if parts.dynamic_relocations {
+        symbols::dynamic_relocations(elf, options, out)?;
+    }
+    if parts.contents {
+        headers::contents(elf, options, out)?;
+    }
+    if parts.disassembly {
+        disassembly::disassemble(&CodeObject::new(elf.clone())?, options, out)?;
+    }
+    if parts.clang_ast {
+        out.write_all(options.contents_of(elf, b"__clangast")?.unwrap_or_default())?;
+    }
+    if parts.fault_map {
+        headers::fault_map(options.contents_of(elf, b".llvm_faultmaps")?, out)?;
+    }
+    Ok(())
+}
+
+impl Options {
+    fn takes(&self, section: &Section<'_>) -> bool {
+        self.sections.is_empty() || self.sections.iter().any(|name| name.as_bytes() == section.name)
+    }
+
+    fn contents_of<'data>(&self, elf: &Elf<'data>, name: &[u8]) -> Result<Option<&'data [u8]>> {
+        let section = elf.section_by_name(name).filter(|section| self.takes(section));
+        Ok(section.map(|section| elf.contents(section)).transpose()?)
+    }
+
+    fn start(&self) -> u64 {
+        self.start_address.unwrap_or(0)
+    }
+
+    fn stop(&self) -> u64 {
+        self.stop_address.unwrap_or(u64::MAX)
+    }
+
+    fn shift_of(&self, section: &Section<'_>) -> u64 {
+        if section.is_allocated() { self.address_shift } else { 0 }
+    }
+
+    fn spelling<'name>(&self, name: &'name [u8]) -> Cow<'name, [u8]> {
+        if self.demangle { gfxobj_demangle::demangle(name) } else { Cow::Borrowed(name) }
+    }
+}
+
+/// The digits of an address in this file.
+fn address_width(elf: &Elf<'_>) -> usize {
+    if elf.header.is_64_bit { 16 } else { 8 }
+}
+
+/// Writes bytes that need not be text, and spaces up to `width`.
+fn write_padded(out: &mut dyn Output, bytes: &[u8], width: usize) -> io::Result<()> {
+    out.write_all(bytes)?;
+    io::copy(&mut io::Read::take(io::repeat(b' '), width.saturating_sub(bytes.len()) as u64), out).map(drop)
+}
+
+/// The byte as a dump's text column shows it.
+fn printable(byte: u8) -> u8 {
+    if (b' '..=b'~').contains(&byte) { byte } else { b'.' }
+}

@@ -1,0 +1,226 @@
+//! Symbol tables and relocations.
+
+use std::collections::HashMap;
+use std::io::Write;
+
+use gfxobj_code_object::constants as elf;
+use gfxobj_code_object::{Elf, Relocation, Section, Symbol};
+use gfxobj_elf_names as names;
+
+use super::{Error, Options, Output, Result, address_width, write_padded};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Table {
+    Static,
+    Dynamic,
+}
+
+/// The section that defines a symbol, and the symbol's address.
+pub fn locate<'elf, 'data>(
+    elf: &'elf Elf<'data>,
+    symbol: &Symbol<'_>,
+) -> (Option<&'elf Section<'data>>, u64) {
+    let section = symbol.section.and_then(|index| elf.sections.get(index));
+    let start = section.filter(|_| elf.is_relocatable()).map_or(0, |section| section.address);
+    (section, symbol.value.wrapping_add(start))
+}
+
+/// A section's symbol goes by the section's name.
+fn name_of<'data>(elf: &Elf<'data>, symbol: &Symbol<'data>) -> &'data [u8] {
+    match locate(elf, symbol).0 {
+        Some(section) if symbol.kind == elf::STT_SECTION => section.name,
+        _ => symbol.name,
+    }
+}
+
+pub fn table(elf: &Elf<'_>, table: Table, options: &Options, out: &mut dyn Output) -> Result {
+    let (title, kind, versions) = match table {
+        Table::Static => ("", elf::SHT_SYMTAB, Vec::new()),
+        Table::Dynamic => ("DYNAMIC ", elf::SHT_DYNSYM, version_column(elf)?),
+    };
+    writeln!(out, "\n{title}SYMBOL TABLE:")?;
+    let Some(section) = elf.section_by_kind(kind) else { return Ok(()) };
+    let width = address_width(elf);
+    for (index, symbol) in elf.symbols_in(section)?.iter().enumerate().skip(1) {
+        let (section, address) = locate(elf, symbol);
+        let is_common = symbol.raw_section == elf::SHN_COMMON;
+        let (address, size) = if is_common { (symbol.size, symbol.value) } else { (address, symbol.size) };
+        let address = address.wrapping_add(section.map_or(0, |section| options.shift_of(section)));
+        if !(options.start()..=options.stop()).contains(&address) {
+            continue;
+        }
+        write!(out, "{address:0width$x} ")?;
+        out.write_all(&flag_letters(symbol, table))?;
+        out.write_all(match symbol.raw_section {
+            elf::SHN_ABS => b"*ABS*",
+            _ if is_common || symbol.kind == elf::STT_COMMON => b"*COM*",
+            _ => section.map_or(b"*UND*", |section| section.name),
+        })?;
+        write!(out, "\t{size:0width$x}")?;
+        if let Some(version) = versions.get(index) {
+            out.write_all(b" ")?;
+            write_padded(out, version, 12)?;
+        }
+        match symbol.other.0 {
+            0 => {}
+            1 => write!(out, " .internal")?,
+            2 => write!(out, " .hidden")?,
+            3 => write!(out, " .protected")?,
+            other => write!(out, " {other:#04x}")?,
+        }
+        out.write_all(&[b" ", &*options.spelling(name_of(elf, symbol)), b"\n"].concat())?;
+    }
+    Ok(())
+}
+
+fn flag_letters(symbol: &Symbol<'_>, table: Table) -> [u8; 8] {
+    let is_defined = symbol.section.is_some() || symbol.raw_section == elf::SHN_ABS;
+    let scope = match symbol.binding {
+        elf::STB_GNU_UNIQUE => b'u',
+        elf::STB_WEAK => b' ',
+        _ if !is_defined => b' ',
+        elf::STB_LOCAL => b'l',
+        _ => b'g',
+    };
+    let weak = if symbol.binding == elf::STB_WEAK { b'w' } else { b' ' };
+    let indirect = if symbol.kind == elf::STT_GNU_IFUNC { b'i' } else { b' ' };
+    let debug = match symbol.kind {
+        _ if table == Table::Dynamic => b'D',
+        elf::STT_SECTION | elf::STT_FILE => b'd',
+        _ => b' ',
+    };
+    let kind = match symbol.kind {
+        elf::STT_FILE => b'f',
+        elf::STT_FUNC => b'F',
+        elf::STT_OBJECT | elf::STT_COMMON => b'O',
+        _ => b' ',
+    };
+    [scope, weak, b' ', b' ', indirect, debug, kind, b' ']
+}
+
+/// For each dynamic symbol, its version: in brackets unless it is the default one of a definition.
+fn version_column(elf: &Elf<'_>) -> Result<Vec<Vec<u8>>> {
+    const HIDDEN: u16 = 0x8000;
+    let mut versions = HashMap::new();
+    for section in &elf.sections {
+        versions.extend(elf.versions_in(section)?.into_iter().map(|version| (version.index, version)));
+    }
+    let text = |index: u16| match versions.get(&(index & !HIDDEN)).filter(|version| version.index > 1) {
+        Some(version) if version.file.is_none() && index & HIDDEN == 0 => [b" ", version.name].concat(),
+        Some(version) => [b"(", version.name, b")"].concat(),
+        None => Vec::new(),
+    };
+    Ok(elf.symbol_versions()?.into_iter().map(text).collect())
+}
+
+/// A relocation as text.
+pub struct RelocationLine {
+    pub offset: u64,
+    pub kind: &'static str,
+    pub value: Vec<u8>,
+}
+
+/// Reads relocation sections, and each symbol table that they refer to only once.
+pub struct RelocationReader<'a, 'data> {
+    elf: &'a Elf<'data>,
+    options: &'a Options,
+    symbols: HashMap<u32, Vec<Symbol<'data>>>,
+}
+
+impl<'a, 'data> RelocationReader<'a, 'data> {
+    pub fn new(elf: &'a Elf<'data>, options: &'a Options) -> Self {
+        Self { elf, options, symbols: HashMap::new() }
+    }
+
+    /// The relocation sections among `tables` by the index of the section that they patch, in file order.
+    pub fn by_target(
+        &self,
+        tables: impl Fn(&Section<'_>) -> bool,
+    ) -> Result<Vec<(usize, Vec<&'a Section<'data>>)>> {
+        let mut groups: Vec<(usize, Vec<_>)> = Vec::new();
+        let mut positions = HashMap::new();
+        for table in self.elf.relocation_sections().filter(|table| table.size > 0 && tables(table)) {
+            let target = table.info as usize;
+            if target >= self.elf.sections.len() {
+                let index = table.index;
+                return Err(Error::Input(format!(
+                    "section ({index}): unable to get a relocation target: invalid section index: {target}"
+                )));
+            }
+            let position = *positions.entry(target).or_insert_with(|| {
+                groups.push((target, Vec::new()));
+                groups.len() - 1
+            });
+            groups[position].1.push(table);
+        }
+        Ok(groups)
+    }
+
+    pub fn read(&mut self, tables: &[&Section<'_>]) -> Result<Vec<RelocationLine>> {
+        let mut lines = Vec::new();
+        for table in tables {
+            if !self.symbols.contains_key(&table.link) {
+                self.symbols.insert(table.link, self.elf.symbols_for(table)?);
+            }
+            for relocation in self.elf.relocations_in(table)? {
+                lines.push(self.line(table, relocation)?);
+            }
+        }
+        Ok(lines)
+    }
+
+    fn line(&self, table: &Section<'_>, relocation: Relocation) -> Result<RelocationLine> {
+        let Relocation { offset, kind, symbol, addend } = relocation;
+        let mut value = match self.symbols.get(&table.link).and_then(|symbols| symbols.get(symbol)) {
+            _ if symbol == 0 => b"*ABS*".to_vec(),
+            Some(symbol) => self.options.spelling(name_of(self.elf, symbol)).into_owned(),
+            None => {
+                let table = table.describe();
+                return Err(Error::Input(format!("{table} refers to symbol {symbol}, which does not exist")));
+            }
+        };
+        if addend != 0 {
+            write!(value, "{}{:#x}", if addend < 0 { '-' } else { '+' }, addend.unsigned_abs())?;
+        }
+        let kind = names::relocation_name(self.elf.header.machine.0, kind).unwrap_or("Unknown");
+        Ok(RelocationLine { offset, kind, value })
+    }
+}
+
+pub fn relocations(elf: &Elf<'_>, options: &Options, out: &mut dyn Output) -> Result {
+    let mut reader = RelocationReader::new(elf, options);
+    for (target, tables) in reader.by_target(|table| !table.is_allocated() && options.takes(table))? {
+        let name = elf.sections.get(target).map_or(&[][..], |section| section.name);
+        out.write_all(&[b"\nRELOCATION RECORDS FOR [", name, b"]:\n"].concat())?;
+        let mut lines = reader.read(&tables)?;
+        lines.retain(|line| (options.start()..=options.stop()).contains(&line.offset));
+        relocation_table(elf, &lines, out)?;
+    }
+    Ok(())
+}
+
+pub fn dynamic_relocations(elf: &Elf<'_>, options: &Options, out: &mut dyn Output) -> Result {
+    if elf.section_by_kind(elf::SHT_DYNAMIC).is_none() {
+        return Err(Error::Input("not a dynamic object".to_owned()));
+    }
+    let mut entries = elf.dynamic_entries()?;
+    entries.retain(|entry| [elf::DT_REL, elf::DT_RELA, elf::DT_JMPREL].contains(&entry.tag));
+    let is_named = |table: &&Section<'_>| entries.iter().any(|entry| entry.value == table.address);
+    let tables = Vec::from_iter(elf.relocation_sections().filter(is_named));
+    if tables.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\nDYNAMIC RELOCATION RECORDS")?;
+    relocation_table(elf, &RelocationReader::new(elf, options).read(&tables)?, out)
+}
+
+fn relocation_table(elf: &Elf<'_>, lines: &[RelocationLine], out: &mut dyn Output) -> Result {
+    let width = address_width(elf);
+    writeln!(out, "{:width$} {:24} VALUE", "OFFSET", "TYPE")?;
+    for RelocationLine { offset, kind, value } in lines {
+        write!(out, "{offset:0width$x} {kind:24} ")?;
+        out.write_all(value)?;
+        writeln!(out)?;
+    }
+    Ok(())
+}
