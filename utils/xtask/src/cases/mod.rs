@@ -1,0 +1,13 @@
+//! One file of cases for each area. It makes its inputs, and calls [`Bench::compare`] for each row.
+
+mod objdump;
+
+use crate::Result;
+use crate::bench::Bench;
+
+type Area = (&'static str, fn(&Bench) -> Result);
+
+#[rustfmt::skip]
+pub const AREAS: &[Area] = &[
+    ("objdump", objdump::run),
+];
