@@ -19,6 +19,10 @@ const TOOLS: &[Tool] = &[
     mc::TOOL,
     #[cfg(unix)] lit::TOOL,
     #[cfg(unix)] links::TOOL,
+    gfxobj_filecheck::TOOL,
+    gfxobj_test_tools::NOT,
+    gfxobj_test_tools::COUNT,
+    gfxobj_test_tools::SPLIT_FILE,
 ];
 
 const USAGE_STATUS: Status = 2;

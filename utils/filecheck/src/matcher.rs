@@ -1,0 +1,127 @@
+//! Looks for one check's pattern, using and setting variables.
+
+use std::ops::Range;
+
+use crate::directive::Kind;
+use crate::expression::{overflow, undefined};
+use crate::pattern::{Piece, definitions};
+use crate::regex::{Assertion, Atom, Haystack, Search, TooMuchWork};
+use crate::script::{Check, Origin, Script};
+use crate::source::Error;
+use crate::variables::{Value, Values};
+
+pub struct Matcher<'a> {
+    pub script: &'a Script<'a>,
+    pub input: Haystack<'a>,
+    pub values: Values<'a>,
+    /// The names and places of what the last match captured.
+    pub captures: Vec<(&'a [u8], Range<usize>)>,
+    search: Search<'a>,
+    digits: Vec<u8>,
+}
+
+/// Errors are those of a pattern that cannot be looked for.
+pub type Found<'a> = Result<Option<Range<usize>>, Vec<Error<'a>>>;
+
+impl<'a> Matcher<'a> {
+    pub fn new(script: &'a Script<'a>, input: Haystack<'a>) -> Self {
+        let (values, search) = (script.initial_values.clone(), Search::new(script.rules.ignore_case));
+        Self { script, input, values, captures: Vec::new(), search, digits: Vec::new() }
+    }
+
+    /// The first match within a range of the input, whose ends count as ends of lines.
+    pub fn find(&mut self, check: &Check<'a>, within: Range<usize>) -> Found<'a> {
+        self.captures.clear();
+        if check.origin == Origin::End {
+            return Ok(Some(within.end..within.end));
+        }
+        self.prepare(check)?;
+        let found = self.search.find(self.input.slice(within.clone())).map_err(|TooMuchWork| {
+            vec![Error::new(
+                check.text,
+                "pattern is too costly to match: simplify its back-references or counts",
+            )]
+        })?;
+        let Some(found) = found else { return Ok(None) };
+        let in_input = |range: Range<usize>| within.start + range.start..within.start + range.end;
+        let names = &self.script.patterns.names;
+        for (capture, (variable, format)) in definitions(self.script.pieces(check)).enumerate() {
+            let range = in_input(self.search.capture(capture));
+            let text = &self.input.original[range.clone()];
+            let value = match format {
+                Some(format) => Value::Number(format.read(text).ok_or_else(|| vec![overflow(check.text)])?),
+                None => Value::String(text),
+            };
+            self.values.set(variable, value, names);
+            self.captures.push((names.name(variable), range));
+        }
+        // An empty line is found with the newline before it.
+        Ok(Some(in_input(if check.kind == Kind::Empty { found.end..found.end } else { found })))
+    }
+
+    /// Whether the pattern must cover its lines.
+    pub fn is_anchored(&self, check: &Check<'_>) -> bool {
+        self.script.rules.match_full_lines && !check.literal && !matches!(check.kind, Kind::Not | Kind::Empty)
+    }
+
+    fn prepare(&mut self, check: &Check<'a>) -> Result<(), Vec<Error<'a>>> {
+        let script = self.script;
+        let anchored = self.is_anchored(check);
+        let margin = (anchored && !script.rules.strict_whitespace).then_some(&Atom::SPACES);
+        let search = &mut self.search;
+        search.clear();
+        if anchored {
+            search.push_atom(&Atom::Assert(Assertion::LineStart));
+            margin.inspect(|spaces| search.push_atom(spaces));
+        }
+        let pieces = script.pieces(check);
+        if pieces.is_empty() {
+            search.push_text(if check.kind == Kind::Empty { b"\n" } else { check.text });
+        }
+        let mut errors = Vec::new();
+        for piece in pieces {
+            match piece {
+                Piece::Text(text) => search.push_text(text),
+                Piece::Regex(index) => {
+                    script.patterns.regexes[*index].atoms.iter().for_each(|atom| search.push_atom(atom))
+                }
+                Piece::Open | Piece::Define(..) => search.push_mark(),
+                Piece::Repeat(capture) => search.push_repeat(*capture),
+                Piece::String(..) | Piece::Number(_) => {
+                    if let Some((_, value)) = substitute(piece, &self.values, &mut self.digits, &mut errors) {
+                        search.push_text(value);
+                    }
+                }
+            }
+        }
+        if anchored || check.kind == Kind::Empty {
+            margin.inspect(|spaces| search.push_atom(spaces));
+            search.push_atom(&Atom::Assert(Assertion::LineEnd));
+        }
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
+    }
+}
+
+/// A variable or expression as it is written, and the text that it now stands for.
+pub fn substitute<'a, 'v>(
+    piece: &Piece<'a>,
+    values: &'v Values<'_>,
+    digits: &'v mut Vec<u8>,
+    errors: &mut Vec<Error<'a>>,
+) -> Option<(&'a [u8], &'v [u8])> {
+    match piece {
+        Piece::String(variable, name) => match values.get(*variable) {
+            Some(Value::String(text)) => return Some((name, text)),
+            _ => errors.push(undefined(name)),
+        },
+        Piece::Number(number) => {
+            digits.clear();
+            match number.format.write(&number.expression.evaluate(values, number.text, errors)?, digits) {
+                Some(()) => return Some((number.text, digits)),
+                None => errors.push(overflow(number.text)),
+            }
+        }
+        _ => {}
+    }
+    None
+}

@@ -1,0 +1,138 @@
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use clap::{CommandFactory, Parser};
+use gfxobj_tool::{Context, Status, Tool, describe_io_error, parse_args};
+
+pub const SPLIT_FILE: Tool =
+    Tool { name: "split-file", links: &["split-file"], command: Flags::command, run };
+
+/// Split a file into the parts that lines such as `#--- NAME` or `//--- NAME` begin
+#[derive(Parser)]
+#[command(name = "split-file", version)]
+#[command(
+    after_help = "Any one character may stand for the #.\n\nExample:\n  split-file test.s parts && cat parts/NAME"
+)]
+struct Flags {
+    /// The file to split, or - for standard input
+    input: Option<OsString>,
+    /// Where to write the parts
+    directory: Option<OsString>,
+    /// Start each part with empty lines, so that its lines keep their numbers
+    #[arg(long, overrides_with = "no_leading_lines")]
+    leading_lines: bool,
+    /// Start each part with its first line (the default)
+    #[arg(long)]
+    no_leading_lines: bool,
+}
+
+struct Part<'a> {
+    path: PathBuf,
+    /// The number of the separator's line.
+    line: usize,
+    text: &'a [u8],
+}
+
+fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
+    let flags = match parse_args(args, context, 1) {
+        Ok(flags) => flags,
+        Err(status) => return status,
+    };
+    let Err(message) = split(&flags, context) else { return 0 };
+    let _ = writeln!(context.stderr, "{message}");
+    1
+}
+
+fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
+    let input = required(flags.input.as_ref(), "input filename")?;
+    let directory = required(flags.directory.as_ref(), "output directory")?;
+    let contents = context.read_input(input).map_err(|error| about(input, &describe_io_error(&error)))?;
+    let text = contents.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&contents);
+    let parts = find_parts(text, input)?;
+
+    let target = context.resolve(directory);
+    match fs::metadata(&target) {
+        Ok(found) if found.is_dir() => {}
+        Ok(found) if !found.is_file() => return Err(about(directory, "output cannot be a special file")),
+        Ok(_) if fs::canonicalize(&target).ok() == fs::canonicalize(context.resolve(input)).ok() => {
+            return Err(about(directory, "output cannot be the input file"));
+        }
+        // An earlier version of a test may have left a file under the same temporary name.
+        Ok(_) => fs::remove_file(&target).map_err(|error| about(directory, &describe_io_error(&error)))?,
+        Err(_) => {}
+    }
+    let is_crlf = memchr::memchr(b'\n', text).is_some_and(|end| text[..end].ends_with(b"\r"));
+    for part in parts {
+        let padding =
+            if is_crlf { "\r\n" } else { "\n" }.repeat(if flags.leading_lines { part.line } else { 0 });
+        let path = Path::new(".").join(directory).join(&part.path);
+        fs::create_dir_all(context.resolve(path.parent().unwrap_or(directory)))
+            .and_then(|()| context.write_output(&path, &[padding.as_bytes(), part.text].concat()))
+            .map_err(|error| about(&directory.join(&part.path), &describe_io_error(&error)))?;
+    }
+    Ok(())
+}
+
+fn required<'a>(arg: Option<&'a OsString>, what: &str) -> Result<&'a Path, String> {
+    arg.filter(|arg| !arg.is_empty())
+        .map(Path::new)
+        .ok_or_else(|| format!("split-file: error: {what} is not specified"))
+}
+
+fn about(path: &Path, problem: &str) -> String {
+    format!("split-file: error: {}: {problem}", path.display())
+}
+
+/// Fails with a message for every bad separator.
+fn find_parts<'a>(text: &'a [u8], input: &Path) -> Result<Vec<Part<'a>>, String> {
+    let mut parts: Vec<Part<'_>> = Vec::new();
+    let mut paths = HashSet::new();
+    let mut errors = Vec::new();
+    let mut end = 0;
+    for (line, number) in text.split_inclusive(|&byte| byte == b'\n').zip(1..) {
+        let start = end;
+        end += line.len();
+        let line = line.strip_suffix(b"\n").unwrap_or(line);
+        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        let Some(name) =
+            line.strip_prefix(b"//").or(line.get(1..)).and_then(|rest| rest.strip_prefix(b"--- "))
+        else {
+            continue;
+        };
+        if let Some(previous) = parts.last_mut().filter(|_| errors.is_empty()) {
+            previous.text = &previous.text[..previous.text.len() - (text.len() - start)];
+        }
+        let problem = match part_path(name) {
+            Ok(path) if paths.insert(path.clone()) => {
+                parts.push(Part { path, line: number, text: &text[end..] });
+                continue;
+            }
+            Ok(_) => format!("'{}' occurs more than once", String::from_utf8_lossy(line)),
+            Err(problem) => problem.into(),
+        };
+        errors.push(format!("{}:{number}: error: {problem}", input.display()));
+    }
+    match (errors.is_empty(), parts.is_empty()) {
+        (false, _) => Err(errors.join("\n")),
+        (true, true) => Err(about(input, "no part separator was found")),
+        (true, false) => Ok(parts),
+    }
+}
+
+/// Where a part goes, below the output directory.
+fn part_path(name: &[u8]) -> Result<PathBuf, &'static str> {
+    if name.trim_ascii() != name {
+        return Err("part name cannot have leading or trailing space");
+    }
+    let mut path = PathBuf::new();
+    for component in Path::new(str::from_utf8(name).map_err(|_| "part name is not UTF-8")?).components() {
+        match component {
+            Component::Normal(name) => path.push(name),
+            Component::ParentDir if !path.pop() => return Err("part name leads out of the output directory"),
+            _ => {}
+        }
+    }
+    if path.as_os_str().is_empty() { Err("empty part name") } else { Ok(path) }
+}
