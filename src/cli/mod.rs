@@ -1,5 +1,6 @@
 //! One file per subcommand: flags in, a library call, text out.
 
+mod compare;
 #[cfg(unix)]
 mod links;
 #[cfg(unix)]
@@ -16,6 +17,7 @@ use gfxobj_tool::{Context, Status, Tool};
 #[rustfmt::skip]
 const TOOLS: &[Tool] = &[
     objdump::TOOL,
+    compare::TOOL,
     mc::TOOL,
     #[cfg(unix)] lit::TOOL,
     #[cfg(unix)] links::TOOL,

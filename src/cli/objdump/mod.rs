@@ -191,7 +191,7 @@ impl Job<'_, '_> {
 }
 
 /// As in `librocblas.so[3](gfx90a:xnack-)`.
-fn entry_name(entry: &Entry) -> String {
+pub fn entry_name(entry: &Entry) -> String {
     let name = match entry.slot.claimed_target() {
         Some(target) => format!("{entry}({target})"),
         None => entry.to_string(),

@@ -24,6 +24,7 @@ use gfxobj_gpu::{Features, Processor};
 
 pub use disassembly::disassemble_raw;
 pub use headers::format_name;
+pub use wave_sizes::WaveSizes;
 
 /// Which parts to print, in the order in which they appear.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -44,6 +44,10 @@ impl WaveSizes {
         self.0.sort_by_key(|&(place, _)| place);
     }
 
+    pub fn has_wave64(&self) -> bool {
+        self.0.iter().any(|&(_, size)| size == WaveSize::Wave64)
+    }
+
     pub fn at(&self, place: Place) -> Option<WaveSize> {
         let earlier = self.0.partition_point(|&(start, _)| start <= place);
         self.0.get(earlier.saturating_sub(1)).map(|&(_, size)| size)
