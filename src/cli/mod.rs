@@ -25,6 +25,7 @@ const TOOLS: &[Tool] = &[
     gfxobj_test_tools::NOT,
     gfxobj_test_tools::COUNT,
     gfxobj_test_tools::SPLIT_FILE,
+    gfxobj_yaml2obj::TOOL,
 ];
 
 const USAGE_STATUS: Status = 2;

@@ -7,7 +7,7 @@
 //! assert_eq!(names::relocation_type(names::EM_AMDGPU, "R_AMDGPU_REL64"), Some(5));
 //! ```
 
-/// A table of constants. One without a value takes that of the `object` crate; `as` adds a label.
+/// A table of constants. One without a value takes it from [`values`]; `as` adds a label.
 macro_rules! constants {
     ($($name:ident $(= $value:literal)? $(as $label:literal)?),* $(,)?) => {
         &[$($crate::Constant {
@@ -16,7 +16,7 @@ macro_rules! constants {
             label: concat!($($label)?),
         }),*]
     };
-    (@value $name:ident) => { object::elf::$name.0 as u64 };
+    (@value $name:ident) => { $crate::values::$name.0 as u64 };
     (@value $name:ident $value:literal) => { $value };
 }
 
@@ -33,6 +33,13 @@ pub use notes::*;
 pub use relocations::*;
 pub use sections::*;
 pub use symbols::*;
+
+/// The constants that code refers to by name.
+mod values {
+    pub use object::elf::*;
+
+    pub use crate::{SHT_LLVM_ADDRSIG, SHT_LLVM_CALL_GRAPH_PROFILE, SHT_LLVM_LINKER_OPTIONS};
+}
 
 pub const EM_AMDGPU: u16 = object::elf::EM_AMDGPU.0;
 

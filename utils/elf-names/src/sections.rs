@@ -1,8 +1,14 @@
 //! Sections and segments.
 
-use object::elf::{EM_AARCH64, EM_ARM, EM_HEXAGON, EM_MIPS, EM_MSP430, EM_RISCV, EM_X86_64, Machine};
+use object::elf::{
+    EM_AARCH64, EM_ARM, EM_HEXAGON, EM_MIPS, EM_MSP430, EM_RISCV, EM_X86_64, Machine, SectionType,
+};
 
 use crate::{Constant, Names};
+
+pub const SHT_LLVM_LINKER_OPTIONS: SectionType = SectionType(0x6fff_4c01);
+pub const SHT_LLVM_ADDRSIG: SectionType = SectionType(0x6fff_4c03);
+pub const SHT_LLVM_CALL_GRAPH_PROFILE: SectionType = SectionType(0x6fff_4c09);
 
 pub fn section_types(machine: u16) -> Names {
     let specific: &[Constant] = match Machine(machine) {
@@ -33,9 +39,9 @@ pub fn section_types(machine: u16) -> Names {
         SHT_REL, SHT_SHLIB, SHT_DYNSYM, SHT_INIT_ARRAY, SHT_FINI_ARRAY, SHT_PREINIT_ARRAY, SHT_GROUP,
         SHT_SYMTAB_SHNDX as "SYMTAB SECTION INDICES", SHT_RELR, SHT_CREL,
         SHT_ANDROID_REL, SHT_ANDROID_RELA, SHT_ANDROID_RELR,
-        SHT_LLVM_ODRTAB = 0x6fff_4c00, SHT_LLVM_LINKER_OPTIONS = 0x6fff_4c01, SHT_LLVM_ADDRSIG = 0x6fff_4c03,
+        SHT_LLVM_ODRTAB = 0x6fff_4c00, SHT_LLVM_LINKER_OPTIONS, SHT_LLVM_ADDRSIG,
         SHT_LLVM_DEPENDENT_LIBRARIES, SHT_LLVM_SYMPART = 0x6fff_4c05, SHT_LLVM_PART_EHDR = 0x6fff_4c06,
-        SHT_LLVM_PART_PHDR = 0x6fff_4c07, SHT_LLVM_CALL_GRAPH_PROFILE = 0x6fff_4c09,
+        SHT_LLVM_PART_PHDR = 0x6fff_4c07, SHT_LLVM_CALL_GRAPH_PROFILE,
         SHT_LLVM_BB_ADDR_MAP = 0x6fff_4c0a, SHT_LLVM_OFFLOADING = 0x6fff_4c0b, SHT_LLVM_LTO,
         SHT_LLVM_JT_SIZES = 0x6fff_4c0d, SHT_LLVM_CFI_JUMP_TABLE = 0x6fff_4c0e, SHT_LLVM_CALL_GRAPH = 0x6fff_4c0f,
         SHT_GNU_SFRAME as "SFRAME", SHT_GNU_ATTRIBUTES as "ATTRIBUTES", SHT_GNU_HASH,

@@ -13,7 +13,7 @@
 //! # Ok::<(), gfxobj_yaml::Error>(())
 //! ```
 
-mod flow;
+mod indentation;
 mod read;
 mod stream;
 mod tree;

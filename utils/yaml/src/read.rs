@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
 
-use crate::flow::{self, Shifts};
+use crate::indentation::{self, Shifts};
 use crate::tree::{Shape, Slot};
 use crate::{Document, Error, Position, Source};
 
@@ -18,8 +18,10 @@ const MOST_BYTES: usize = 1 << 30;
 pub fn read(source: Source<'_>) -> Result<Document, Error> {
     let attempt = |text, shifts| Builder::new(source.lines_before, shifts).build(text);
     match attempt(source.text, Shifts::default()) {
-        Err(error) if error.message.contains("indentation") => {
-            let (indented, shifts) = flow::indent_continuations(source.text);
+        Err(error)
+            if ["indentation", "tab", "block sequence"].iter().any(|word| error.message.contains(word)) =>
+        {
+            let (indented, shifts) = indentation::mend(source.text);
             attempt(&indented, shifts)
         }
         result => result,

@@ -25,6 +25,7 @@ fn scalars_stay_text() {
 
 #[test]
 fn files_as_people_save_them() {
+    assert_eq!(read("a:\n\t- b: c\n\t  d: e\n"), "{a=[{b=c,d=e}]}");
     assert_eq!(read("\u{feff}---\r\na:\tb\r\nc:\t[ d,\r\ne ]\r\n...\r\n"), "{a=b,c=[d,e]}");
 }
 

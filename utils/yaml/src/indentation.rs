@@ -1,6 +1,5 @@
-//! LLVM lets a `[ ... ]` or `{ ... }` continue at any indentation, and YAML does not.
-//!
-//! Indenting such lines changes no meaning and makes the text valid.
+//! Indentation that LLVM takes and YAML does not: a `[ ... ]` or `{ ... }` that continues too far
+//! left, tabs, which count one column each, and the one-item sequence `key: -`. Mending changes no meaning.
 
 /// No real document nests this far right; the bound keeps the indented text near its own size.
 const MOST_SHIFT: usize = 256;
@@ -15,7 +14,7 @@ impl Shifts {
     }
 }
 
-pub fn indent_continuations(text: &str) -> (String, Shifts) {
+pub fn mend(text: &str) -> (String, Shifts) {
     let (mut indented, mut shifts) = (String::with_capacity(text.len()), Shifts::default());
     let mut scan = Scan::default();
     for (index, line) in text.split_inclusive('\n').enumerate() {
@@ -23,8 +22,21 @@ pub fn indent_continuations(text: &str) -> (String, Shifts) {
             indented.extend(std::iter::repeat_n(' ', scan.shift));
             shifts.0.push((index + 1, scan.shift));
         }
-        indented.push_str(line);
-        scan.line(line.as_bytes());
+        let indent = line.len() - line.trim_start_matches([' ', '\t']).len();
+        if scan.block_parent.is_some_and(|parent| indent > parent || line.trim_ascii().is_empty()) {
+            indented.push_str(line);
+            continue;
+        }
+        indented.extend(std::iter::repeat_n(' ', indent));
+        match line[indent..]
+            .trim_ascii_end()
+            .strip_suffix('-')
+            .filter(|key| key.trim_ascii_end().ends_with(':') && key.ends_with(' '))
+        {
+            Some(key) => indented.extend([key, "['']\n"]),
+            None => indented.push_str(&line[indent..]),
+        }
+        scan.line(line.as_bytes(), indent);
     }
     (indented, shifts)
 }
@@ -41,11 +53,7 @@ struct Scan {
 }
 
 impl Scan {
-    fn line(&mut self, line: &[u8]) {
-        let indent = line.len() - line.trim_ascii_start().len();
-        if self.block_parent.is_some_and(|parent| indent > parent || indent == line.len()) {
-            return;
-        }
+    fn line(&mut self, line: &[u8], indent: usize) {
         self.block_parent = None;
         let mut at_node_start = true;
         let mut bytes = line.iter().copied().enumerate().skip(indent);

@@ -1,0 +1,51 @@
+//! Writes the ELF file that a YAML document describes, as LLVM's yaml2obj does.
+//!
+//! ```
+//! let yaml = "--- !ELF\nFileHeader: { Class: ELFCLASS64, Data: ELFDATA2LSB, Type: ET_REL }";
+//! let elf = gfxobj_yaml2obj::convert(yaml.as_bytes(), &Default::default()).unwrap();
+//! assert!(elf.starts_with(b"\x7fELF"));
+//! ```
+
+mod cli;
+mod description;
+mod encoder;
+mod error;
+mod macros;
+mod read;
+mod write;
+
+use gfxobj_yaml::Position;
+
+pub use cli::TOOL;
+pub use error::{Error, Fault};
+pub use macros::Macros;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// Which document of the stream, from 1.
+    pub document: usize,
+    /// The largest output allowed, in bytes.
+    pub max_size: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { document: 1, max_size: 10 << 20 }
+    }
+}
+
+/// Converts one document of a YAML stream whose [`Macros`] are already expanded.
+pub fn convert(stream: &[u8], options: &Options) -> Result<Vec<u8>, Error> {
+    let stream = str::from_utf8(stream).map_err(|error| not_text(&stream[..error.valid_up_to()]))?;
+    let wanted = options.document.checked_sub(1);
+    let source = wanted.and_then(|index| gfxobj_yaml::documents(stream).nth(index));
+    let document = source.ok_or_else(|| Error::no_document(options.document))?.parse()?;
+    write::write(&read::read(document.root())?, options.max_size)
+}
+
+fn not_text(valid: &[u8]) -> Error {
+    let valid = String::from_utf8_lossy(valid);
+    let line = valid.split('\n').count() as u32;
+    let column = valid.chars().rev().take_while(|&character| character != '\n').count() as u32 + 1;
+    gfxobj_yaml::Error::new(Position { line, column }, "the text is not UTF-8").into()
+}
