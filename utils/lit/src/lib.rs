@@ -6,6 +6,7 @@
 
 #![cfg(unix)]
 
+mod checks;
 mod config;
 mod discovery;
 mod options;

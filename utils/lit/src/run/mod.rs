@@ -2,6 +2,7 @@
 
 mod pool;
 mod test;
+mod update;
 mod worker;
 
 use std::sync::Arc;

@@ -8,8 +8,9 @@ use std::path::Path;
 use gfxobj_tool::Environment;
 
 use super::{Expectation, Job, Outcome, Verdict};
+use crate::checks::dead_checks;
 use crate::config::Config;
-use crate::script::{Command, Condition, Patterns, Script, expand};
+use crate::script::{Command, Condition, Paths, Patterns, Script, expand};
 use crate::shell::{self, Exit, Log, Pipeline, Shell, Toolbox};
 use crate::{decode, file_error, system};
 
@@ -20,12 +21,19 @@ pub(super) struct Runner<'a> {
 }
 
 /// A test's commands and where they run.
-struct Plan<'a> {
+pub(super) struct Plan<'a> {
     job: &'a Job,
     folder: &'a Path,
     /// The path that its temporary files begin with.
     stem: String,
-    commands: Vec<Command>,
+    pub commands: Vec<Command>,
+}
+
+impl Plan<'_> {
+    pub fn variables(&self) -> BTreeMap<OsString, OsString> {
+        let given = self.job.config.environment.iter().map(|(name, value)| (name.as_str(), value));
+        given.chain([("LIT_CURRENT_TESTCASE", &self.job.name)]).map(|(name, value)| (name.into(), value.into())).collect()
+    }
 }
 
 pub(super) fn framed(log: &str) -> String {
@@ -47,7 +55,8 @@ impl<'a> Runner<'a> {
             return Ok(Outcome::new(Verdict::Unsupported, "Test is unsupported"));
         }
         let bytes = fs::read(&job.source).map_err(file_error(&job.source))?;
-        let script = Script::parse(&decode(&bytes))?;
+        let text = decode(&bytes);
+        let script = Script::parse(&text)?;
         if let Some(reason) = unsupported_reason(&script, config) {
             return Ok(Outcome::new(Verdict::Unsupported, reason));
         }
@@ -64,7 +73,7 @@ impl<'a> Runner<'a> {
             return Ok(Outcome::new(Verdict::Pass, ""));
         }
 
-        let plan = self.plan(job, &script)?;
+        let plan = self.plan(job, &script, &job.source)?;
         let allowed = script.retries.or(config.retries).or(settings.retries).unwrap_or(0).saturating_add(1);
         let (mut exit, mut made) = (self.attempt(&plan)?, 1);
         while !exit.succeeded() && made < allowed {
@@ -79,29 +88,49 @@ impl<'a> Runner<'a> {
         };
         let mut outcome =
             Outcome { attempts: (made > 1).then_some((made, allowed)), ..Outcome::new(verdict, "") };
-        if outcome.verdict.is_failure() || settings.log_passes {
-            outcome.log =
-                format!("Exit Code: {}\n\n{}{}", exit.code(), framed(&self.log.take()), outcome.log);
+        let written: Vec<_> = script.steps.iter().map(|step| step.text.as_str()).collect();
+        let expanded: Vec<_> = plan.commands.iter().map(|command| command.text.as_str()).collect();
+        for (line, cause) in dead_checks(&text, &written, &expanded) {
+            outcome.warnings.push((format!("{}:{line}", job.source), format!("dead check: {cause}")));
+        }
+        let is_too_lax = settings.strict && !outcome.warnings.is_empty() && exit.succeeded();
+        if verdict.is_failure() || is_too_lax || settings.log_passes {
+            outcome.log = format!("Exit Code: {}\n\n{}", exit.code(), framed(&self.log.take()));
+        }
+        if is_too_lax {
+            outcome.verdict = Verdict::Fail;
+            outcome.log.extend(outcome.warnings.iter().map(|(place, message)| format!("{place}: error: {message}\n")));
+        } else if verdict == Verdict::Fail && settings.update {
+            outcome.update = Some(match self.update(job, &plan.stem, &bytes) {
+                Ok(diff) if settings.strict && !outcome.warnings.is_empty() => diff,
+                Ok(diff) => {
+                    outcome.verdict = Verdict::Fixed;
+                    diff
+                }
+                Err(reason) => format!("Not updated: {reason}\n"),
+            });
         }
         Ok(outcome)
     }
 
-    fn plan<'j>(&mut self, job: &'j Job, script: &Script) -> Result<Plan<'j>, String> {
+    /// The plan for a script that is in `file`.
+    pub fn plan<'j>(&mut self, job: &'j Job, script: &Script, file: &str) -> Result<Plan<'j>, String> {
         let (folder, name) = job.exec_path.rsplit_once('/').unwrap_or_default();
         let output = format!("{folder}/Output");
         fs::create_dir_all(&output).map_err(file_error(&output))?;
         let stem = format!("{output}/{name}");
-        let commands = expand(&script.steps, &job.config, &job.source, &stem, &mut self.patterns)?;
+        let commands = expand(&script.steps, &job.config, Paths { source: &job.source, script: file, stem: &stem }, &mut self.patterns)?;
         Ok(Plan { job, folder: Path::new(folder), stem, commands })
     }
 
-    fn attempt(&mut self, plan: &Plan<'_>) -> Result<Exit, String> {
-        let Job { config, name, .. } = plan.job;
-        let mut variables: BTreeMap<OsString, OsString> =
-            config.environment.iter().map(|(n, v)| (n.into(), v.into())).collect();
-        variables.insert("LIT_CURRENT_TESTCASE".into(), name.into());
+    pub fn shell(&self, plan: &Plan<'_>, variables: BTreeMap<OsString, OsString>) -> Shell<'a> {
+        Shell::new(self.toolbox, self.log, plan.job.config.pipefail, plan.folder.into(), Environment::Given(variables))
+    }
+
+    pub fn attempt(&self, plan: &Plan<'_>) -> Result<Exit, String> {
+        let mut variables = plan.variables();
         self.log.take();
-        if config.external_shell {
+        if plan.job.config.external_shell {
             let bash = self.write_script(plan, &mut variables)?;
             return Ok(Shell::new(
                 self.toolbox,
@@ -117,13 +146,7 @@ impl<'a> Runner<'a> {
                 .map_err(|cause| format!("shell parser error on RUN: at line {line}: {text}\n{cause}"))
         };
         let parsed = plan.commands.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
-        let mut shell = Shell::new(
-            self.toolbox,
-            self.log,
-            config.pipefail,
-            plan.folder.into(),
-            Environment::Given(variables),
-        );
+        let mut shell = self.shell(plan, variables);
         for (command, pipelines) in plan.commands.iter().zip(parsed) {
             if pipelines.is_empty() {
                 self.log.add(&["# ", &command.label(), " has no command after substitutions\n"]);

@@ -6,7 +6,7 @@ mod substitute;
 use std::collections::BTreeSet;
 
 pub(crate) use condition::Condition;
-pub(crate) use substitute::{Command, Patterns, expand, shield};
+pub(crate) use substitute::{Command, Paths, Patterns, expand, shield};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Keyword {
@@ -71,6 +71,14 @@ pub(crate) fn keyword_of(line: &str) -> Option<(Keyword, &str)> {
             let (head, rest) = line.split_at(at + 1);
             KEYWORDS.iter().find(|(text, _)| head.ends_with(text)).map(|(_, keyword)| (*keyword, rest.trim()))
         })
+}
+
+/// Makes a FileCheck pattern that holds a keyword no directive of lit's.
+pub(crate) fn defuse(pattern: String) -> String {
+    KEYWORDS.iter().fold(pattern, |pattern, (keyword, _)| {
+        let (word, end) = keyword.split_at(keyword.len() - 1);
+        if pattern.contains(keyword) { pattern.replace(keyword, &format!("{word}{{{{[{end}]}}}}")) } else { pattern }
+    })
 }
 
 impl Script {

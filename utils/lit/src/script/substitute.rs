@@ -52,16 +52,24 @@ impl Patterns {
     }
 }
 
-/// The commands of a test whose file is `source` and whose temporary files begin with `stem`.
+/// What the standard substitutions are made from.
+#[derive(Clone, Copy)]
+pub(crate) struct Paths<'a> {
+    pub source: &'a str,
+    /// `source`, or a copy of it that is on trial.
+    pub script: &'a str,
+    /// What the names of the test's temporary files begin with.
+    pub stem: &'a str,
+}
+
 pub(crate) fn expand(
     steps: &[Directive],
     config: &Config,
-    source: &str,
-    stem: &str,
+    paths: Paths<'_>,
     patterns: &mut Patterns,
 ) -> Result<Vec<Command>, String> {
     let mut expander =
-        Expander { config, source, stem, patterns, substitutions: Cow::Borrowed(&config.substitutions) };
+        Expander { config, paths, patterns, substitutions: Cow::Borrowed(&config.substitutions) };
     let mut commands = Vec::new();
     for text in &config.preamble {
         commands.push(Command { line: 0, text: expander.command(text)? });
@@ -81,8 +89,7 @@ pub(crate) fn expand(
 
 struct Expander<'a> {
     config: &'a Config,
-    source: &'a str,
-    stem: &'a str,
+    paths: Paths<'a>,
     patterns: &'a mut Patterns,
     substitutions: Cow<'a, [(String, String)]>,
 }
@@ -165,14 +172,14 @@ impl Expander<'_> {
         let folder = |path: &str| path.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned();
         let base = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
         let path = |letter: &str| match letter.strip_prefix('/').unwrap_or(letter) {
-            "s" => Some(self.source.to_owned()),
-            "S" | "p" => Some(folder(self.source)),
-            "t" => Some(format!("{}.tmp", self.stem)),
-            "T" => Some(folder(self.stem)),
+            "s" => Some(self.paths.script.to_owned()),
+            "S" | "p" => Some(folder(self.paths.source)),
+            "t" => Some(format!("{}.tmp", self.paths.stem)),
+            "T" => Some(folder(self.paths.stem)),
             _ => None,
         };
         if let Some(rest) = text.strip_prefix("basename_t") {
-            return Some((base(self.stem), rest));
+            return Some((base(self.paths.stem), rest));
         }
         if let Some(text) = text.strip_prefix(':') {
             let (letter, rest) = text.split_at_checked(1)?;
@@ -186,8 +193,8 @@ impl Expander<'_> {
         let value = match name.split_once(':').unwrap_or((name, "")) {
             ("pathsep", "") => ":".into(),
             ("fs-src-root" | "fs-tmp-root" | "fs-sep", "") => "/".into(),
-            ("s", "basename") => base(self.source),
-            ("t", "stem") => base(self.stem),
+            ("s", "basename") => base(self.paths.source),
+            ("t", "stem") => base(self.paths.stem),
             (letter, "real") => real_path(Path::new(&path(letter)?)).to_string_lossy().into_owned(),
             (letter, "regex_replacement") => path(letter)?.replace('&', r"\&").replace('@', r"\@"),
             _ => return None,
@@ -298,7 +305,7 @@ mod tests {
                 .collect();
             let steps =
                 [Directive { keyword: Keyword::Run, line: 1, text: r#"x %s "%s" 'a%s' \"%s"#.into() }];
-            let commands = expand(&steps, &Config::default(), &path, "", &mut Patterns::default()).unwrap();
+            let commands = expand(&steps, &Config::default(), Paths { source: "", script: &path, stem: "" }, &mut Patterns::default()).unwrap();
             let expected = ["x".into(), path.clone(), path.clone(), format!("a{path}"), format!("\"{path}")];
             let line = crate::shell::parse(&commands[0].text).unwrap();
             assert_eq!(

@@ -15,7 +15,8 @@ use std::sync::Arc;
 use gfxobj_tool::{Environment, Tool};
 pub(crate) use log::Log;
 use parse::When;
-pub(crate) use parse::{Pipeline, parse, quote};
+pub(crate) use diff::unified as unified_diff;
+pub(crate) use parse::{Pipeline, Redirect, Stream, Word, parse, quote};
 pub(crate) use pipeline::record_panics;
 
 /// How a command ended.
