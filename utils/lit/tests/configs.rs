@@ -24,7 +24,8 @@ fn evaluate(config: &str) -> (String, String) {
 /// A Python expression, and the string that it gives.
 fn string(random: &mut fastrand::Rng, depth: u8) -> (String, String) {
     if depth == 0 {
-        let text: String = (0..random.usize(..4)).map(|_| ['a', 'B', '/', 'é', '%', '{'][random.usize(..6)]).collect();
+        let text: String =
+            (0..random.usize(..4)).map(|_| ['a', 'B', '/', 'é', '%', '{'][random.usize(..6)]).collect();
         return (format!("'{text}'"), text);
     }
     let ((a, x), (b, y)) = (string(random, depth - 1), string(random, depth - 1));
@@ -32,7 +33,10 @@ fn string(random: &mut fastrand::Rng, depth: u8) -> (String, String) {
         0 => (format!("({a} + {b})"), x + &y),
         1 => (format!("('%s%%%s' % ({a}, {b}))"), format!("{x}%{y}")),
         2 => (format!("'{{1}}{{{{{{0}}'.format({a}, {b})"), format!("{y}{{{x}")),
-        3 => (format!("{a}.join([c.upper() for c in {b}])"), Vec::from_iter(y.chars().map(|c| c.to_uppercase().to_string())).join(&x)),
+        3 => (
+            format!("{a}.join([c.upper() for c in {b}])"),
+            Vec::from_iter(y.chars().map(|c| c.to_uppercase().to_string())).join(&x),
+        ),
         4 => (format!("({a} or {b})"), if x.is_empty() { y } else { x }),
         5 => (format!("{a}[1:-1]"), x.chars().take(x.chars().count().saturating_sub(1)).skip(1).collect()),
         6 => (format!("{{{a}: 'same'}}.get({b}, {a})"), if x == y { "same".into() } else { x }),
@@ -44,7 +48,8 @@ fn string(random: &mut fastrand::Rng, depth: u8) -> (String, String) {
 fn generated_expressions_have_their_value() {
     let mut random = fastrand::Rng::with_seed(5);
     let cases: Vec<_> = (0..300).map(|_| string(&mut random, 3)).collect();
-    let (printed, errors) = evaluate(&String::from_iter(cases.iter().map(|(code, _)| format!("print({code})\n"))));
+    let (printed, errors) =
+        evaluate(&String::from_iter(cases.iter().map(|(code, _)| format!("print({code})\n"))));
     assert_eq!(printed.lines().count(), cases.len(), "{errors}");
     for ((code, expected), actual) in cases.iter().zip(printed.lines()) {
         assert_eq!(actual, expected, "{code}");
@@ -64,7 +69,8 @@ fn a_damaged_config_runs_or_names_its_line() {
     for _ in 0..1000 {
         let mut damaged = tokens.clone();
         let position = random.usize(..tokens.len());
-        let alike: Vec<_> = tokens.iter().filter(|token| is_operand(token) == is_operand(tokens[position])).collect();
+        let alike: Vec<_> =
+            tokens.iter().filter(|token| is_operand(token) == is_operand(tokens[position])).collect();
         damaged[position] = alike[random.usize(..alike.len())];
         let errors = evaluate(&text(&damaged)).1;
         assert!(!errors.contains("fatal") || errors.contains("lit.cfg:"), "{errors}");

@@ -31,7 +31,12 @@ fn faulty(args: &[OsString], _: &mut Context<'_>) -> Status {
 
 fn lit(folder: &Path) -> io::Result<Command> {
     let mut command = Command::new(env::current_exe()?);
-    command.arg0("lit").arg(folder).args(["-v", "-j1", "--order=lexical"]).env_remove("LIT_OPTS").env("TMPDIR", folder);
+    command
+        .arg0("lit")
+        .arg(folder)
+        .args(["-v", "-j1", "--order=lexical"])
+        .env_remove("LIT_OPTS")
+        .env("TMPDIR", folder);
     Ok(command)
 }
 

@@ -12,7 +12,11 @@ enum Step {
 
 /// For each pattern its item, if any, such that order is kept and the scores sum highest. A score of 0
 /// forbids a pair. `follows` says which patterns belong directly after the one before. Ties go to earlier items.
-pub(super) fn align(follows: &[bool], items: usize, score: impl Fn(usize, usize) -> u32) -> Vec<Option<usize>> {
+pub(super) fn align(
+    follows: &[bool],
+    items: usize,
+    score: impl Fn(usize, usize) -> u32,
+) -> Vec<Option<usize>> {
     // For each pattern and item: the best last step, and whether pairing them continues a run.
     let mut steps = Vec::with_capacity(follows.len() * items);
     // By the number of items used: the best sum, and the best that ends in a pair.
@@ -24,7 +28,8 @@ pub(super) fn align(follows: &[bool], items: usize, score: impl Fn(usize, usize)
             let continues = follows && paired > 0 && paired + ADJACENCY > best;
             let gain = score(pattern, item);
             let pair = if gain == 0 { 0 } else { gain + if continues { paired + ADJACENCY } else { best } };
-            let choices = [(pair, Step::Pair), (above[item + 1].0, Step::SkipPattern), (row[item].0, Step::SkipItem)];
+            let choices =
+                [(pair, Step::Pair), (above[item + 1].0, Step::SkipPattern), (row[item].0, Step::SkipItem)];
             let (sum, step) = choices.into_iter().max_by_key(|choice| choice.0).unwrap_or(choices[2]);
             row[item + 1] = (sum, pair);
             steps.push((step, continues));

@@ -27,21 +27,28 @@ struct Test<'a> {
 }
 
 /// The line and cause of each dead check in a test with these commands, as written and as expanded.
-pub(crate) fn dead_checks<'a>(text: &'a str, written: &[&'a str], expanded: &[&'a str]) -> Vec<(usize, String)> {
+pub(crate) fn dead_checks<'a>(
+    text: &'a str,
+    written: &[&'a str],
+    expanded: &[&'a str],
+) -> Vec<(usize, String)> {
     let Some(mut test) = Test::new(written, expanded) else { return Vec::new() };
     let lines = own_lines(text);
     let openings: Vec<_> = lines.iter().map(|line| Opening::of(line)).collect();
     let is_live = |opening: &Option<Opening<'_>>| opening.as_ref().is_some_and(|opening| test.reads(opening));
     let live: Vec<_> = openings.iter().map(is_live).collect();
     for (opening, &live) in openings.iter().zip(&live) {
-        test.marks.extend(opening.iter().filter(|opening| live || opening.word == "RUN").map(|opening| opening.mark));
+        test.marks.extend(
+            opening.iter().filter(|opening| live || opening.word == "RUN").map(|opening| opening.mark),
+        );
     }
     let diagnose = |index: usize| {
         let opening = openings[index].as_ref().filter(|_| !live[index])?;
         let follows_check = index.checked_sub(1).is_some_and(|before| live[before]);
         let cause = test.cause(opening, follows_check)?;
         let is_silenced = |prefix: &&str| lines[index].contains(&format!("{prefix}:"));
-        (keyword_of(lines[index]).is_none() && !test.comments.iter().any(is_silenced)).then_some((index + 1, cause))
+        (keyword_of(lines[index]).is_none() && !test.comments.iter().any(is_silenced))
+            .then_some((index + 1, cause))
     };
     (0..lines.len()).filter_map(diagnose).collect()
 }
@@ -49,7 +56,8 @@ pub(crate) fn dead_checks<'a>(text: &'a str, written: &[&'a str], expanded: &[&'
 /// The lines, with those blanked that are another test: a part for split-file with RUN lines after `END.`.
 fn own_lines(text: &str) -> Vec<&str> {
     let mut lines: Vec<_> = text.lines().collect();
-    let end = lines.iter().position(|line| keyword_of(line) == Some((Keyword::End, ""))).unwrap_or(lines.len());
+    let end =
+        lines.iter().position(|line| keyword_of(line) == Some((Keyword::End, ""))).unwrap_or(lines.len());
     let is_marker = |line: &str| line.find("--- ").is_some_and(|at| (1..=2).contains(&at));
     for part in lines[end..].chunk_by_mut(|_, next| !is_marker(next)) {
         if is_marker(part[0]) && part.iter().any(|line| matches!(keyword_of(line), Some((Keyword::Run, _)))) {
@@ -71,11 +79,13 @@ impl<'a> Opening<'a> {
             word.starts_with(|c: char| c.is_ascii_alphabetic()).then_some(Self { mark, word, rest })
         };
         let first = at(line);
-        if first.as_ref().is_some_and(|first| first.rest.starts_with(':') || first.mark.starts_with(is_mark)) {
+        if first.as_ref().is_some_and(|first| first.rest.starts_with(':') || first.mark.starts_with(is_mark))
+        {
             return first;
         }
-        let comment = memchr::memchr3_iter(b'#', b';', b'/', line.as_bytes())
-            .find(|&at| line[..at].ends_with([' ', '\t']) && line[at..].trim_start_matches(is_mark).starts_with(' '));
+        let comment = memchr::memchr3_iter(b'#', b';', b'/', line.as_bytes()).find(|&at| {
+            line[..at].ends_with([' ', '\t']) && line[at..].trim_start_matches(is_mark).starts_with(' ')
+        });
         comment.and_then(|start| at(&line[start..])).filter(|opening| is_capitals(opening.word)).or(first)
     }
 
@@ -85,7 +95,9 @@ impl<'a> Opening<'a> {
 
     /// The word without a sound suffix, if it has one.
     fn stem(&self) -> Option<&'a str> {
-        let is_suffix = |at: &usize| matches!(parse_suffix(format!("{}:", &self.word[*at..]).as_bytes()), Some((Ok(_), _)));
+        let is_suffix = |at: &usize| {
+            matches!(parse_suffix(format!("{}:", &self.word[*at..]).as_bytes()), Some((Ok(_), _)))
+        };
         self.word.match_indices('-').map(|(at, _)| at).find(is_suffix).map(|at| &self.word[..at])
     }
 }
@@ -97,11 +109,13 @@ fn is_capitals(word: &str) -> bool {
 impl<'a> Test<'a> {
     /// None if FileCheck is what the test tests: its faulty directives are then on purpose.
     fn new(written: &[&'a str], expanded: &[&'a str]) -> Option<Self> {
-        let mut test = Self { prefixes: BTreeSet::new(), comments: COMMENT_PREFIXES.into(), marks: BTreeSet::new() };
+        let mut test =
+            Self { prefixes: BTreeSet::new(), comments: COMMENT_PREFIXES.into(), marks: BTreeSet::new() };
         // The written form has the branches of `%if` that this machine does not take.
         for line in written.iter().filter(|line| line.contains("%if ")).chain(expanded) {
             for command in line.split(['|', ';', '&']) {
-                let words: Vec<_> = command.split([' ', '\t', '"', '\'']).filter(|word| !word.is_empty()).collect();
+                let words: Vec<_> =
+                    command.split([' ', '\t', '"', '\'']).filter(|word| !word.is_empty()).collect();
                 let prefixes = match filecheck_arguments(&words) {
                     Some(start) if words[..start].contains(&"not") || words.contains(&"2>") => return None,
                     Some(_) => Prefixes::used(&words),
@@ -117,7 +131,8 @@ impl<'a> Test<'a> {
 
     fn reads(&self, opening: &Opening<'_>) -> bool {
         opening.has_colon()
-            && (self.prefixes.contains(opening.word) || opening.stem().is_some_and(|stem| self.prefixes.contains(stem)))
+            && (self.prefixes.contains(opening.word)
+                || opening.stem().is_some_and(|stem| self.prefixes.contains(stem)))
     }
 
     fn cause(&self, opening: &Opening<'_>, follows_check: bool) -> Option<String> {
@@ -129,8 +144,11 @@ impl<'a> Test<'a> {
             let is_meant = in_directive_style
                 && (word.starts_with(CHECK_PREFIX)
                     || rest.trim_start().starts_with([':', ';'])
-                    || (follows_check && rest.starts_with([' ', '\t']) && !rest.trim_end().ends_with(['.', ':'])));
-            let lacks_colon = stem.map_or(is_meant && self.prefixes.contains(word), |stem| self.prefixes.contains(stem));
+                    || (follows_check
+                        && rest.starts_with([' ', '\t'])
+                        && !rest.trim_end().ends_with(['.', ':'])));
+            let lacks_colon =
+                stem.map_or(is_meant && self.prefixes.contains(word), |stem| self.prefixes.contains(stem));
             return lacks_colon.then(|| format!("'{word}' has no colon after it"));
         }
         if let Some(meant) = self.respelt(word) {
@@ -141,7 +159,8 @@ impl<'a> Test<'a> {
         let is_meant = prefix.starts_with(CHECK_PREFIX)
             || (stem.is_some() && prefix != "DO")
             || (!self.prefixes.is_empty() && is_capitals(word) && word.len() > 1);
-        (in_directive_style && is_meant && !is_remark).then(|| format!("no RUN line uses the prefix '{prefix}'"))
+        (in_directive_style && is_meant && !is_remark)
+            .then(|| format!("no RUN line uses the prefix '{prefix}'"))
     }
 
     /// The directive of a used prefix that `word` is a slip for.

@@ -31,7 +31,8 @@ fn pieces(mut text: &str) -> Vec<&str> {
             [b'[', b'[', b'[', ..] => 1,
             [b'{', ..] => text.find("}}").map_or(text.len(), |end| end + 2),
             _ => {
-                let balanced = |end: &usize| text[..*end].matches('[').count() <= text[..*end].matches(']').count();
+                let balanced =
+                    |end: &usize| text[..*end].matches('[').count() <= text[..*end].matches(']').count();
                 text.match_indices(']').map(|(end, _)| end + 1).find(balanced).unwrap_or(text.len())
             }
         };
@@ -55,7 +56,10 @@ fn uses_variable(text: &str) -> bool {
 }
 
 fn expression(text: &str) -> String {
-    let piece = |piece: &str| match (block(piece, "{{", "}}"), block(piece, "[[", "]]").map(|inner| inner.split_once(':'))) {
+    let piece = |piece: &str| match (
+        block(piece, "{{", "}}"),
+        block(piece, "[[", "]]").map(|inner| inner.split_once(':')),
+    ) {
         (Some(regex), _) => format!("(?:{regex})"),
         (_, Some(Some((name, regex)))) if !name.starts_with('#') => format!("(?:{regex})"),
         (_, Some(_)) => ".*".into(),
@@ -68,14 +72,17 @@ impl<'a> Pattern<'a> {
     pub fn new(text: &'a str, literal: bool) -> Self {
         let has_blocks = !literal && pieces(text).into_iter().any(is_block);
         // A regex that only FileCheck can read is taken to match until FileCheck says otherwise.
-        let regex = has_blocks.then(|| Regex::new(&expression(text)).or_else(|_| Regex::new("")).ok()).flatten();
+        let regex =
+            has_blocks.then(|| Regex::new(&expression(text)).or_else(|_| Regex::new("")).ok()).flatten();
         Self { text, literal, regex, plain: squeeze(text) }
     }
 
     /// For a line that has been squeezed.
     pub fn matches(&self, line: &str) -> bool {
         match &self.regex {
-            Some(regex) => crate::pattern::matches(regex, line) || crate::pattern::matches(regex, &format!(" {line} ")),
+            Some(regex) => {
+                crate::pattern::matches(regex, line) || crate::pattern::matches(regex, &format!(" {line} "))
+            }
             None if self.plain.is_empty() => line.is_empty(),
             None => line.contains(&self.plain),
         }
@@ -94,7 +101,8 @@ impl<'a> Pattern<'a> {
         let text: String = pieces(&self.plain).into_iter().filter(|piece| !is_block(piece)).collect();
         let pairs = text.as_bytes().windows(2);
         let count = pairs.len().max(1);
-        (100 * pairs.filter(|pair| memchr::memmem::find(line.as_bytes(), pair).is_some()).count() / count) as u32
+        (100 * pairs.filter(|pair| memchr::memmem::find(line.as_bytes(), pair).is_some()).count() / count)
+            as u32
     }
 
     /// The words, a block's own blanks aside.
@@ -116,9 +124,11 @@ impl<'a> Pattern<'a> {
         if self.literal || self.regex.is_none() || words.len().max(actual.len()) > MOST_WORDS {
             return exact(line, folders);
         }
-        let regexes: Vec<_> = words.iter().map(|word| Regex::new(&format!("^{}$", expression(word))).ok()).collect();
+        let regexes: Vec<_> =
+            words.iter().map(|word| Regex::new(&format!("^{}$", expression(word))).ok()).collect();
         let score = |word: usize, item: usize| {
-            let fits = regexes[word].as_ref().is_some_and(|regex| crate::pattern::matches(regex, actual[item]));
+            let fits =
+                regexes[word].as_ref().is_some_and(|regex| crate::pattern::matches(regex, actual[item]));
             // A plain word is better evidence than a wildcard.
             u32::from(fits) * if words[word] == actual[item] { 4 } else { 2 }
         };
@@ -126,7 +136,8 @@ impl<'a> Pattern<'a> {
         let (mut text, mut rest) = (String::new(), line);
         for (item, word) in actual.iter().enumerate() {
             let (blanks, after) = rest.split_once(word).unwrap_or_default();
-            let kept = pairs.iter().position(|&pair| pair == Some(item)).map(|position| words[position].clone());
+            let kept =
+                pairs.iter().position(|&pair| pair == Some(item)).map(|position| words[position].clone());
             text.extend([blanks, &kept.unwrap_or_else(|| exact(word, folders))]);
             rest = after;
         }
@@ -146,8 +157,13 @@ pub(super) fn exact(line: &str, folders: &[String]) -> String {
             length
         } else if c == '{' || (c == '[' && brackets > 1) {
             // A brace could join the next block's.
-            let is_safe = c == '{' && rest[1..].starts_with(|next: char| next.is_alphanumeric() || next == ' ');
-            text += &if is_safe { c.to_string() } else { format!("{{{{{}}}}}", format!("[{c}]").repeat(brackets)) };
+            let is_safe =
+                c == '{' && rest[1..].starts_with(|next: char| next.is_alphanumeric() || next == ' ');
+            text += &if is_safe {
+                c.to_string()
+            } else {
+                format!("{{{{{}}}}}", format!("[{c}]").repeat(brackets))
+            };
             brackets
         } else if c == char::REPLACEMENT_CHARACTER || (c.is_control() && c != '\t') {
             text += "{{.+}}";

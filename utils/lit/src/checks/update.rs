@@ -65,7 +65,11 @@ impl Updater<'_> {
             return Ok(self.fill(text, prefixes.checks.last().unwrap_or(&""), &lines));
         }
         if checks.len().saturating_mul(lines.len()) > LARGEST_COMPARISON {
-            return Err(format!("{} directives and {} lines are too many to compare", checks.len(), lines.len()));
+            return Err(format!(
+                "{} directives and {} lines are too many to compare",
+                checks.len(),
+                lines.len()
+            ));
         }
         let places = place(&checks, &squeezed);
         let mut error = String::new();
@@ -73,7 +77,9 @@ impl Updater<'_> {
             let (updated, origins) = self.rewrite(text, &checks, &places, &lines, &squeezed);
             let line;
             (line, error) = match self.first_error(&updated)? {
-                None if origins.is_empty() => return Err("no directive is like any line of the output".into()),
+                None if origins.is_empty() => {
+                    return Err("no directive is like any line of the output".into());
+                }
                 None => return Ok(updated),
                 Some(refusal) => refusal,
             };
@@ -103,12 +109,18 @@ impl Updater<'_> {
             return Ok(None);
         }
         let stderr = String::from_utf8_lossy(&stderr);
-        let (place, message) = stderr.lines().find_map(|line| line.split_once("error: ")).unwrap_or(("", &stderr));
-        Ok(Some((place.rsplit(':').nth(2).and_then(|line| line.parse().ok()).unwrap_or(0), message.to_owned())))
+        let (place, message) =
+            stderr.lines().find_map(|line| line.split_once("error: ")).unwrap_or(("", &stderr));
+        Ok(Some((
+            place.rsplit(':').nth(2).and_then(|line| line.parse().ok()).unwrap_or(0),
+            message.to_owned(),
+        )))
     }
 
     fn keeps_margins(&self) -> bool {
-        ["strict-whitespace", "match-full-lines"].iter().all(|flag| self.args.iter().any(|arg| arg.trim_start_matches('-') == *flag))
+        ["strict-whitespace", "match-full-lines"]
+            .iter()
+            .all(|flag| self.args.iter().any(|arg| arg.trim_start_matches('-') == *flag))
     }
 
     fn margins<'t>(&self, line: &'t str) -> &'t str {
@@ -129,7 +141,11 @@ impl Updater<'_> {
 
     /// The directive for a line that directly follows a checked one.
     fn next(&self, lead: &str, prefix: &str, line: &str) -> String {
-        let pattern = if !line.is_empty() && line.trim().is_empty() { "{{^.*$}}".into() } else { exact(self.margins(line), self.folders) };
+        let pattern = if !line.is_empty() && line.trim().is_empty() {
+            "{{^.*$}}".into()
+        } else {
+            exact(self.margins(line), self.folders)
+        };
         self.directive(lead, prefix, Kind::Next, " ", &pattern)
     }
 
@@ -141,9 +157,16 @@ impl Updater<'_> {
         let run = own.get(start).and_then(|line| line.split_once(Keyword::Run.text()));
         let lead = run.map_or("", |(lead, _)| lead.trim_start_matches('\u{feff}'));
         let is_text = |line: &&str| !line.trim().is_empty();
-        let (first, last) = (lines.iter().position(is_text).unwrap_or(0), lines.iter().rposition(is_text).unwrap_or(0));
+        let (first, last) =
+            (lines.iter().position(is_text).unwrap_or(0), lines.iter().rposition(is_text).unwrap_or(0));
         let mut added = vec![String::new()];
-        added.push(self.directive(lead, prefix, Kind::Plain, "      ", &exact(self.margins(lines[first]), self.folders)));
+        added.push(self.directive(
+            lead,
+            prefix,
+            Kind::Plain,
+            "      ",
+            &exact(self.margins(lines[first]), self.folders),
+        ));
         added.extend(lines[first + 1..=last].iter().map(|line| self.next(lead, prefix, line)));
         let (head, newline) = (own[..end].concat(), newline_of(text));
         let unended = if head.ends_with('\n') { "" } else { newline };
@@ -173,15 +196,24 @@ impl Updater<'_> {
                 match (kind, previous) {
                     (Kind::Next | Kind::Empty, Some(previous)) => {
                         let skipped = lines.get(previous + 1..place).unwrap_or_default();
-                        written.extend(skipped.iter().map(|line| self.next(lead[code.len()..].trim_start(), prefix, line)));
+                        written.extend(
+                            skipped
+                                .iter()
+                                .map(|line| self.next(lead[code.len()..].trim_start(), prefix, line)),
+                        );
                     }
                     (Kind::Next | Kind::Empty, None) => kind = Kind::Plain,
                     _ => {}
                 }
                 previous = Some(place);
                 if let Kind::Count(_) = kind {
-                    let end = places[index + 1..].iter().flatten().find(|&&next| next > place).map_or(lines.len(), |next| *next);
-                    let matching: Vec<_> = (place..end).filter(|&line| check.pattern.matches(&squeezed[line])).collect();
+                    let end = places[index + 1..]
+                        .iter()
+                        .flatten()
+                        .find(|&&next| next > place)
+                        .map_or(lines.len(), |next| *next);
+                    let matching: Vec<_> =
+                        (place..end).filter(|&line| check.pattern.matches(&squeezed[line])).collect();
                     kind = Kind::Count(matching.len().max(1) as u32);
                     previous = matching.last().copied().or(previous);
                 }
@@ -202,9 +234,14 @@ impl Updater<'_> {
                     if fits && kind == check.kind {
                         written.push(original.to_owned());
                     } else if kind == Kind::Same {
-                        let earlier = checks[..index].last().map_or("", |check| check.pattern.rest_of(&squeezed[place]));
-                        let pattern = check.pattern.renewed(earlier.trim(), check.refusals == 0, self.folders);
-                        written.extend((!pattern.is_empty()).then(|| self.directive(lead, prefix, kind, gap, &pattern)));
+                        let earlier = checks[..index]
+                            .last()
+                            .map_or("", |check| check.pattern.rest_of(&squeezed[place]));
+                        let pattern =
+                            check.pattern.renewed(earlier.trim(), check.refusals == 0, self.folders);
+                        written.extend(
+                            (!pattern.is_empty()).then(|| self.directive(lead, prefix, kind, gap, &pattern)),
+                        );
                     } else {
                         written.push(self.directive(lead, prefix, kind, gap, &pattern));
                     }
@@ -242,18 +279,23 @@ fn scan<'a>(text: &'a str, prefixes: &Prefixes<'a>) -> Vec<Check<'a>> {
     let check = |directive: gfxobj_filecheck::directive::Directive| {
         let (suffix, written) = (directive.suffix.ok()?, text.get(directive.pattern.clone())?);
         let start = text[..directive.start].rfind('\n').map_or(0, |end| end + 1);
-        let end = text[directive.pattern.end..].find('\n').map_or(text.len(), |end| directive.pattern.end + end + 1);
+        let end = text[directive.pattern.end..]
+            .find('\n')
+            .map_or(text.len(), |end| directive.pattern.end + end + 1);
         Some(Check {
             kind: suffix.kind,
             pattern: Pattern::new(written, suffix.literal),
             line: start..end,
             lead: &text[start..directive.start],
             prefix: prefixes.checks[directive.prefix],
-            gap: Some(&written[..written.len() - written.trim_start().len()]).filter(|gap| !gap.is_empty()).unwrap_or(" "),
+            gap: Some(&written[..written.len() - written.trim_start().len()])
+                .filter(|gap| !gap.is_empty())
+                .unwrap_or(" "),
             refusals: 0,
         })
     };
-    let mut checks: Vec<_> = Scanner::new(text.as_bytes(), &prefixes.checks, &prefixes.comments).filter_map(check).collect();
+    let mut checks: Vec<_> =
+        Scanner::new(text.as_bytes(), &prefixes.checks, &prefixes.comments).filter_map(check).collect();
     checks.dedup_by_key(|check| check.line.start);
     checks
 }
@@ -277,7 +319,8 @@ fn place(checks: &[Check<'_>], lines: &[String]) -> Vec<Option<usize>> {
                 let likeness = ordered[index].pattern.likeness(text);
                 // In a run of -NEXT, its place is evidence enough.
                 let hangs = follows[index] && (check > 0 || line == 0);
-                let bears = follows.get(index + 1) == Some(&true) && (check + 1 < count || from + line + 1 == to);
+                let bears =
+                    follows.get(index + 1) == Some(&true) && (check + 1 < count || from + line + 1 == to);
                 let placed = (hangs || bears) && (follows[index] || !text.is_empty());
                 u32::from(placed) + if likeness >= LEAST_LIKENESS { likeness } else { 0 }
             });
@@ -292,8 +335,15 @@ fn place(checks: &[Check<'_>], lines: &[String]) -> Vec<Option<usize>> {
         Kind::Same => previous,
         Kind::Dag => {
             let later = previous.unwrap_or(0)..lines.len();
-            let closest = || later.clone().rev().map(|line| (check.pattern.likeness(&lines[line]), line)).max_by_key(|pair| pair.0);
-            let guess = || closest().filter(|(likeness, _)| *likeness >= LEAST_LIKENESS).map(|(_, line)| line);
+            let closest = || {
+                later
+                    .clone()
+                    .rev()
+                    .map(|line| (check.pattern.likeness(&lines[line]), line))
+                    .max_by_key(|pair| pair.0)
+            };
+            let guess =
+                || closest().filter(|(likeness, _)| *likeness >= LEAST_LIKENESS).map(|(_, line)| line);
             later.clone().find(|&line| check.pattern.matches(&lines[line])).or_else(guess)
         }
         _ => {

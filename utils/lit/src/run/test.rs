@@ -32,7 +32,10 @@ pub(super) struct Plan<'a> {
 impl Plan<'_> {
     pub fn variables(&self) -> BTreeMap<OsString, OsString> {
         let given = self.job.config.environment.iter().map(|(name, value)| (name.as_str(), value));
-        given.chain([("LIT_CURRENT_TESTCASE", &self.job.name)]).map(|(name, value)| (name.into(), value.into())).collect()
+        given
+            .chain([("LIT_CURRENT_TESTCASE", &self.job.name)])
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect()
     }
 }
 
@@ -99,7 +102,9 @@ impl<'a> Runner<'a> {
         }
         if is_too_lax {
             outcome.verdict = Verdict::Fail;
-            outcome.log.extend(outcome.warnings.iter().map(|(place, message)| format!("{place}: error: {message}\n")));
+            outcome.log.extend(
+                outcome.warnings.iter().map(|(place, message)| format!("{place}: error: {message}\n")),
+            );
         } else if verdict == Verdict::Fail && settings.update {
             outcome.update = Some(match self.update(job, &plan.stem, &bytes) {
                 Ok(diff) if settings.strict && !outcome.warnings.is_empty() => diff,
@@ -119,12 +124,23 @@ impl<'a> Runner<'a> {
         let output = format!("{folder}/Output");
         fs::create_dir_all(&output).map_err(file_error(&output))?;
         let stem = format!("{output}/{name}");
-        let commands = expand(&script.steps, &job.config, Paths { source: &job.source, script: file, stem: &stem }, &mut self.patterns)?;
+        let commands = expand(
+            &script.steps,
+            &job.config,
+            Paths { source: &job.source, script: file, stem: &stem },
+            &mut self.patterns,
+        )?;
         Ok(Plan { job, folder: Path::new(folder), stem, commands })
     }
 
     pub fn shell(&self, plan: &Plan<'_>, variables: BTreeMap<OsString, OsString>) -> Shell<'a> {
-        Shell::new(self.toolbox, self.log, plan.job.config.pipefail, plan.folder.into(), Environment::Given(variables))
+        Shell::new(
+            self.toolbox,
+            self.log,
+            plan.job.config.pipefail,
+            plan.folder.into(),
+            Environment::Given(variables),
+        )
     }
 
     pub fn attempt(&self, plan: &Plan<'_>) -> Result<Exit, String> {

@@ -33,7 +33,11 @@ impl Runner<'_> {
         let copy = format!("{folder}/{name}");
         fs::create_dir_all(&folder).and_then(|()| fs::write(&copy, &text)).map_err(file_error(&copy))?;
         let output = stem.rsplit_once('/').map_or("", |(output, _)| output);
-        let folders: Vec<_> = [&folder, output, source_folder].map(|folder| format!("{folder}/")).into_iter().filter(|folder| folder != "/").collect();
+        let folders: Vec<_> = [&folder, output, source_folder]
+            .map(|folder| format!("{folder}/"))
+            .into_iter()
+            .filter(|folder| folder != "/")
+            .collect();
 
         for _ in 0..MOST_ROUNDS {
             let plan = self.plan(job, &Script::parse(&text)?, &copy)?;
@@ -41,7 +45,13 @@ impl Runner<'_> {
             for Use { args, run_line, input } in self.save_inputs(&plan, &copy)?.iter().rev() {
                 let input = fs::read(input).map_err(file_error(input))?;
                 let args: Vec<_> = args.iter().map(String::as_str).collect();
-                let updater = Updater { args: &args, candidate: copy.as_ref(), input: &input, run_line: *run_line, folders: &folders };
+                let updater = Updater {
+                    args: &args,
+                    candidate: copy.as_ref(),
+                    input: &input,
+                    run_line: *run_line,
+                    folders: &folders,
+                };
                 text = updater.update(&text).map_err(|cause| format!("RUN at line {run_line}: {cause}"))?;
             }
             fs::write(&copy, &text).map_err(file_error(&copy))?;
@@ -62,7 +72,11 @@ impl Runner<'_> {
             let mut pipelines = shell::parse(&command.text)?;
             for pipeline in &mut pipelines {
                 let input = format!("{check_file}.input{}", uses.len());
-                uses.extend(divert(pipeline, check_file, &input).map(|args| Use { args, run_line: command.line, input }));
+                uses.extend(divert(pipeline, check_file, &input).map(|args| Use {
+                    args,
+                    run_line: command.line,
+                    input,
+                }));
             }
             if !shell.run(&pipelines).succeeded() {
                 return Err(format!("RUN at line {}: what fails is not a check of this file", command.line));

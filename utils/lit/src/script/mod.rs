@@ -77,7 +77,11 @@ pub(crate) fn keyword_of(line: &str) -> Option<(Keyword, &str)> {
 pub(crate) fn defuse(pattern: String) -> String {
     KEYWORDS.iter().fold(pattern, |pattern, (keyword, _)| {
         let (word, end) = keyword.split_at(keyword.len() - 1);
-        if pattern.contains(keyword) { pattern.replace(keyword, &format!("{word}{{{{[{end}]}}}}")) } else { pattern }
+        if pattern.contains(keyword) {
+            pattern.replace(keyword, &format!("{word}{{{{[{end}]}}}}"))
+        } else {
+            pattern
+        }
     })
 }
 

@@ -305,7 +305,13 @@ mod tests {
                 .collect();
             let steps =
                 [Directive { keyword: Keyword::Run, line: 1, text: r#"x %s "%s" 'a%s' \"%s"#.into() }];
-            let commands = expand(&steps, &Config::default(), Paths { source: "", script: &path, stem: "" }, &mut Patterns::default()).unwrap();
+            let commands = expand(
+                &steps,
+                &Config::default(),
+                Paths { source: "", script: &path, stem: "" },
+                &mut Patterns::default(),
+            )
+            .unwrap();
             let expected = ["x".into(), path.clone(), path.clone(), format!("a{path}"), format!("\"{path}")];
             let line = crate::shell::parse(&commands[0].text).unwrap();
             assert_eq!(

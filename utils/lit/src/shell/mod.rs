@@ -12,10 +12,10 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(crate) use diff::unified as unified_diff;
 use gfxobj_tool::{Environment, Tool};
 pub(crate) use log::Log;
 use parse::When;
-pub(crate) use diff::unified as unified_diff;
 pub(crate) use parse::{Pipeline, Redirect, Stream, Word, parse, quote};
 pub(crate) use pipeline::record_panics;
 
