@@ -34,10 +34,11 @@ pub fn command() -> clap::Command {
 /// This executable is started again for each worker, under the name `lit`, and for a tool that
 /// needs a process of its own, under the tool's name. Its `main` must choose by that name.
 pub fn run(args: &[OsString], context: &mut Context<'_>, tools: &[Tool]) -> Status {
-    if args.get(1).is_some_and(|flag| flag == run::WORKER_FLAG) {
-        return run::serve(tools);
+    match args.get(1).and_then(|flag| flag.to_str()) {
+        Some(run::KEEPER_FLAG) => run::keep(),
+        Some(run::WORKER_FLAG) => run::serve(tools),
+        _ => session::run(args, context, tools),
     }
-    session::run(args, context, tools)
 }
 
 /// The text of a config or test. Other bytes than UTF-8 can only matter to the tools that read them.

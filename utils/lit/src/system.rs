@@ -52,9 +52,8 @@ pub(crate) fn fresh_links<'a>(
     names.try_for_each(|name| symlink(target, folder.join(name)))
 }
 
-/// Makes this process the head of a session, and on Linux the heir of its descendants' orphans.
-pub(crate) fn become_ancestor() {
-    let _ = process::setsid();
+/// Makes this process, on Linux, the heir of its descendants' orphans.
+pub(crate) fn adopt_orphans() {
     #[cfg(target_os = "linux")]
     let _ = process::set_child_subreaper(Some(process::getpid()));
 }
@@ -80,18 +79,4 @@ pub(crate) fn kill_descendants() {
 /// Kills the process group that `leader` heads.
 pub(crate) fn kill_group(leader: Pid) {
     let _ = process::kill_process_group(leader, Signal::KILL);
-}
-
-/// Closed once this process is about to end.
-static SPAWNING: std::sync::Mutex<bool> = std::sync::Mutex::new(true);
-
-/// Starts a process, unless [`forbid_spawning`] has been called.
-pub(crate) fn spawn(command: &mut std::process::Command) -> io::Result<std::process::Child> {
-    let allowed = crate::lock(&SPAWNING);
-    if *allowed { command.spawn() } else { Err(io::Error::other("the test has been stopped")) }
-}
-
-/// Keeps a test whose processes are being killed from going on to start others.
-pub(crate) fn forbid_spawning() {
-    *crate::lock(&SPAWNING) = false;
 }

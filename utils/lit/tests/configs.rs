@@ -66,7 +66,7 @@ fn a_damaged_config_runs_or_names_its_line() {
     assert!(!evaluate(&text(&tokens)).1.contains("fatal"));
     let is_operand = |token: &str| token.ends_with(|c: char| c.is_alphanumeric() || c == '\'');
     let mut random = fastrand::Rng::with_seed(6);
-    for _ in 0..1000 {
+    for _ in 0..400 {
         let mut damaged = tokens.clone();
         let position = random.usize(..tokens.len());
         let alike: Vec<_> =

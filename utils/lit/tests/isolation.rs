@@ -13,7 +13,7 @@ use gfxobj_tool::{Context, Status, Tool};
 const FAULTY: Tool = Tool { name: "faulty", links: &["faulty"], command: gfxobj_lit::command, run: faulty };
 
 /// Starts a process that outlives its parent, in a session of its own, and records its ID.
-const RUNAWAY: &str = "/bin/sh -c 'setsid sleep 600 & echo $! > %s.pid'";
+const RUNAWAY: &str = "/bin/sh -c 'setsid sleep 100 & echo $! > %s.pid'";
 
 fn faulty(args: &[OsString], _: &mut Context<'_>) -> Status {
     fn overflow(depth: u64) -> u64 {
@@ -64,7 +64,7 @@ fn faults_stay_in_their_tests() -> io::Result<()> {
         ("d", "faulty abort", "FAIL", "SIGABRT"),
         ("e", "faulty overflow", "FAIL", "overflowed its stack"),
         ("f", "faulty loop", "TIMEOUT", "faulty loop"),
-        ("g", "sleep 600", "TIMEOUT", "sleep 600"),
+        ("g", "sleep 100", "TIMEOUT", "sleep 100"),
         ("h", "true", "PASS", ""),
     ];
     for (name, command, ..) in cases {

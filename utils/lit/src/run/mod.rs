@@ -10,7 +10,7 @@ use std::time::Duration;
 
 pub(crate) use pool::{Event, run_all};
 use serde::{Deserialize, Serialize};
-pub(crate) use worker::{WORKER_FLAG, serve};
+pub(crate) use worker::{KEEPER_FLAG, WORKER_FLAG, keep, serve};
 
 use crate::config::Config;
 
@@ -110,6 +110,13 @@ impl Outcome {
     pub fn new(verdict: Verdict, log: impl Into<String>) -> Self {
         Self { verdict, log: log.into(), seconds: 0.0, attempts: None, warnings: Vec::new(), update: None }
     }
+}
+
+/// This executable, as lit with a flag that gives it another role.
+fn ourselves(flag: &str) -> std::io::Result<std::process::Command> {
+    let mut command = std::process::Command::new(std::env::current_exe()?);
+    std::os::unix::process::CommandExt::arg0(&mut command, "lit").arg(flag);
+    Ok(command)
 }
 
 /// Writes one line of the conversation with a worker.

@@ -3,15 +3,14 @@
 use std::io::{self, BufReader, ErrorKind, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use rustix::process::Pid;
 
-use super::{Job, Outcome, Verdict, WORKER_FLAG, receive, send};
+use super::{Job, KEEPER_FLAG, Outcome, Verdict, ourselves, receive, send};
 use crate::config::Config;
 use crate::{lock, system};
 
@@ -83,66 +82,50 @@ fn run_on(slot: &mut Option<Worker>, job: &Job, keep_waiting: &mut dyn FnMut() -
 }
 
 struct Worker {
-    process: Child,
+    keeper: Child,
     socket: UnixStream,
     /// The config that it was last sent.
     config: Option<Arc<Config>>,
-    is_idle: bool,
 }
 
 impl Worker {
     fn start() -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
         socket.set_read_timeout(Some(TICK))?;
-        let mut command = Command::new(std::env::current_exe()?);
-        command
-            .arg0("lit")
-            .arg(WORKER_FLAG)
-            .stdin(OwnedFd::from(theirs))
-            .stdout(Stdio::null())
-            .stderr(Stdio::piped());
-        Ok(Self { process: command.spawn()?, socket, config: None, is_idle: true })
+        let mut command = ourselves(KEEPER_FLAG)?;
+        command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::piped());
+        Ok(Self { keeper: command.spawn()?, socket, config: None })
     }
 
     fn ask(&mut self, job: &Job, keep_waiting: &mut dyn FnMut() -> bool) -> io::Result<Outcome> {
         let is_new =
             !self.config.replace(job.config.clone()).is_some_and(|older| Arc::ptr_eq(&older, &job.config));
-        self.is_idle = false;
         send(&self.socket, &(job, is_new.then_some(&*job.config)))?;
-        let outcome = receive(&mut BufReader::new(Patient { socket: &self.socket, keep_waiting }))?;
-        self.is_idle = true;
-        Ok(outcome)
+        receive(&mut BufReader::new(Patient { socket: &self.socket, keep_waiting }))
     }
 
-    /// Why the worker died.
+    /// Why the worker died, as it and its keeper tell.
     fn last_words(&mut self) -> String {
-        system::kill_group(Pid::from_child(&self.process));
         let mut words = Vec::new();
-        if let Some(mut stderr) = self.process.stderr.take()
-            && rustix::io::ioctl_fionbio(&stderr, true).is_ok()
+        if let Some(stderr) = &mut self.keeper.stderr
+            && rustix::io::ioctl_fionbio(&*stderr, true).is_ok()
         {
             let _ = stderr.read_to_end(&mut words);
         }
-        let status = self.process.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
-        format!("The test's process died ({status})\n{}", String::from_utf8_lossy(&words))
+        format!("The test's process died:\n{}", String::from_utf8_lossy(words.trim_ascii()))
     }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        if self.process.stderr.is_none() {
-            return;
-        }
-        if !self.is_idle {
-            // On hearing this, the worker ends the processes that have left its group, and then itself.
-            let _ = self.socket.shutdown(std::net::Shutdown::Write);
-            let _ = self
-                .socket
-                .set_read_timeout(Some(GRACE))
-                .and_then(|()| io::copy(&mut self.socket, &mut io::sink()));
-        }
-        system::kill_group(Pid::from_child(&self.process));
-        let _ = self.process.kill().and_then(|()| self.process.wait());
+        // The worker ends on hearing this, and the socket closes when the keeper has cleared up after it.
+        let _ = self.socket.shutdown(std::net::Shutdown::Write);
+        let _ = self
+            .socket
+            .set_read_timeout(Some(GRACE))
+            .and_then(|()| io::copy(&mut self.socket, &mut io::sink()));
+        system::kill_group(Pid::from_child(&self.keeper));
+        let _ = self.keeper.kill().and_then(|()| self.keeper.wait());
     }
 }
 

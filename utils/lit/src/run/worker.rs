@@ -1,10 +1,10 @@
-//! The process that tests run in.
+//! The process that tests run in, and its parent, the keeper.
 //!
-//! It heads a session of its own. A watchdog thread ends it, with all that it started, when a test
-//! runs out of time or the runner is gone, however that came about.
+//! A watchdog thread ends the worker when a test runs out of time or the runner is gone, however that
+//! came about. The keeper runs no test, so it outlives any crash, and then kills whatever is left.
 
 use std::fs::File;
-use std::io::{self, BufReader};
+use std::io::{self, BufReader, Write};
 use std::os::fd::AsFd;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -13,11 +13,12 @@ use gfxobj_tool::{Status, Tool};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::test::Runner;
-use super::{Job, Outcome, Verdict, receive, send};
+use super::{Job, Outcome, Verdict, ourselves, receive, send};
 use crate::config::Config;
 use crate::shell::{Log, Toolbox, record_panics};
 use crate::{lock, system};
 
+pub(crate) const KEEPER_FLAG: &str = "--keep-a-worker";
 pub(crate) const WORKER_FLAG: &str = "--serve-as-worker";
 
 const TICK: Duration = Duration::from_millis(50);
@@ -25,11 +26,23 @@ const TICK: Duration = Duration::from_millis(50);
 /// When the running test began, and its limit.
 type Running = Mutex<Option<(Instant, Option<Duration>)>>;
 
+pub(crate) fn keep() -> Status {
+    // Out of the terminal's reach: an interrupt must not stop the keeper before its work.
+    let _ = rustix::process::setsid();
+    system::adopt_orphans();
+    let end = ourselves(WORKER_FLAG).and_then(|mut worker| worker.status());
+    system::kill_descendants();
+    let _ =
+        writeln!(io::stderr(), "{}", end.map_or_else(|error| error.to_string(), |status| status.to_string()));
+    system::kill_group(rustix::process::getpid());
+    1
+}
+
 pub(crate) fn serve(tools: &[Tool]) -> Status {
-    system::become_ancestor();
+    system::adopt_orphans();
     record_panics();
     let Err(error) = serve_jobs(tools);
-    eprintln!("lit: {error}");
+    let _ = writeln!(io::stderr(), "{error}");
     1
 }
 
@@ -67,18 +80,15 @@ fn watch(socket: &File, running: &Running, log: &Log) {
             .is_ok_and(|ready| ready > 0);
         let overdue = limit.filter(|limit| start.elapsed() >= *limit);
         if abandoned || overdue.is_some() {
-            let text = log.take();
-            system::forbid_spawning();
-            system::kill_descendants();
             if let Some(limit) = overdue {
                 let log = format!(
                     "Timeout: Reached timeout of {} seconds\n\n{}",
                     limit.as_secs(),
-                    super::test::framed(&text)
+                    super::test::framed(&log.take())
                 );
                 let _ = send(socket, &Outcome::new(Verdict::Timeout, log));
             }
-            system::kill_group(rustix::process::getpid());
+            std::process::exit(1);
         }
     }
 }

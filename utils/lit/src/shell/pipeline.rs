@@ -233,5 +233,5 @@ fn spawn(
         command.arg0(&invocation.args[0]);
     }
     command.args(&invocation.args[1..]).current_dir(cwd).env_clear().envs(invocation.environment.to_map());
-    crate::system::spawn(command.stdin(streams.stdin.into_stdio()).stdout(stdout).stderr(stderr))
+    command.stdin(streams.stdin.into_stdio()).stdout(stdout).stderr(stderr).spawn()
 }
