@@ -20,14 +20,18 @@ impl Scanner<'_> {
     /// Scans the bundle at the start of `rest`, and gives its end.
     pub(super) fn bundle(&mut self, rest: Range<usize>) -> Result<usize, String> {
         let (rows, table_size) = table(self.bytes(&rest))?;
-        let range_of = |row: &Row| subrange(&rest, row.offset, row.size).filter(|range| !range.is_empty());
-        let end =
-            rows.iter().filter_map(range_of).fold(rest.start + table_size, |end, range| end.max(range.end));
-        for (index, row) in rows.into_iter().enumerate().filter(|(_, row)| row.size != 0) {
+        let range_of = |row: &Row| subrange(&rest, row.offset, row.size);
+        let end = rows
+            .iter()
+            .filter_map(range_of)
+            .filter(|range| !range.is_empty())
+            .fold(rest.start + table_size, |end, range| end.max(range.end));
+        for (index, row) in rows.into_iter().enumerate() {
             match range_of(&row) {
                 Some(range) => self.within(LayerKind::Bundle { row: index }, rest.start..end, |scanner| {
                     scanner.entry(range, Some(row.id));
                 }),
+                None if row.size == 0 => {}
                 None => {
                     let Row { position, offset, size, id } = row;
                     let cause = format!(

@@ -39,7 +39,11 @@ impl Content {
             [0x03, 0x02, 0x23, 0x07, ..] | [0x07, 0x23, 0x02, 0x03, ..] => Self::SpirV,
             [0x50, 0xed, 0x55, 0xba, ..] => Self::Cuda,
             [b'C', b'P', b'C', b'H', ..] => Self::PrecompiledHeader,
-            _ if bytes.starts_with(&object::archive::MAGIC) => Self::Archive,
+            _ if bytes.starts_with(&object::archive::MAGIC)
+                || bytes.starts_with(&object::archive::THIN_MAGIC) =>
+            {
+                Self::Archive
+            }
             _ if bytes.iter().take(64).all(is_text) => Self::Text,
             _ => Self::Unknown,
         }

@@ -23,7 +23,8 @@ impl Scanner<'_> {
         for section in file.sections() {
             let (Ok(name), Some((offset, size))) = (section.name(), section.file_range()) else { continue };
             let id = name.as_bytes().starts_with(bundle::MAGIC).then(|| &name[bundle::MAGIC.len()..]);
-            if size != 0 && (id.is_some() || SERIES_SECTIONS.contains(&name)) {
+            let is_empty = size == 0 && offset <= range.len() as u64;
+            if !is_empty && (id.is_some() || SERIES_SECTIONS.contains(&name)) {
                 sections.push((offset, size, section.index().0, name, id));
             }
         }

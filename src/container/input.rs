@@ -242,7 +242,7 @@ fn piece(path: &Arc<Path>, backing: &Arc<Contents>, found: Found) -> Option<Piec
         Found::Entry(slot) => Piece::Ready(Ok(Entry { path: path.clone(), slot, backing: backing.clone() })),
         Found::Compressed(bundle) => Piece::Packed(path.clone(), backing.clone(), bundle),
         Found::Damage { offset, cause } => damaged(path, Some(offset), cause),
-        Found::OutsideMember(_) => return None,
+        Found::OutsideMember(_) | Found::Placeholder(_) => return None,
     })
 }
 

@@ -20,4 +20,5 @@ mod uri;
 pub use compressed::{CompressedBundle, Compression};
 pub use entry::{Content, Damage, Entry, Layer, LayerKind, Slot};
 pub use input::{Entries, Input};
+pub use offload_binary::OffloadImage;
 pub use scanner::{Found, scan};

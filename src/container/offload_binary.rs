@@ -12,40 +12,66 @@ const ENTRY_SIZE: u64 = 40;
 const MOST_STRINGS: usize = 256;
 const LONGEST_STRING: usize = 1024;
 
-impl Scanner<'_> {
-    /// Scans the binary at the start of `rest`, and gives its end.
-    pub(super) fn offload_binary(&mut self, rest: Range<usize>) -> Result<usize, String> {
-        let header = self.bytes(&rest).get(..HEADER_SIZE).ok_or("the offload binary's header is cut off")?;
+/// What an offload binary says of its image.
+pub struct OffloadImage<'a> {
+    /// The kind of image, in llvm-objdump's words.
+    pub kind: &'static str,
+    pub producer: Option<&'static str>,
+    pub triple: &'a str,
+    pub arch: &'a str,
+    /// The image's place in the binary.
+    pub range: Range<usize>,
+    /// The size of the whole binary.
+    pub size: usize,
+}
+
+impl<'a> OffloadImage<'a> {
+    /// Reads the binary at the start of `rest`.
+    pub fn parse(rest: &'a [u8]) -> Result<Self, String> {
+        let header = rest.get(..HEADER_SIZE).ok_or("the offload binary's header is cut off")?;
         let version = number::<4>(header, 4).unwrap_or_default();
         if version != 1 {
             return Err(format!("offload binary version {version} is unknown; 1 is read"));
         }
         let [size, entry_offset] = [8, 16].map(|at| number::<8>(header, at).unwrap_or_default());
-        let range = subrange(&rest, 0, size)
-            .filter(|range| range.len() >= HEADER_SIZE)
+        let binary = subrange(&(0..rest.len()), 0, size)
+            .and_then(|range| rest.get(range))
+            .filter(|binary| binary.len() >= HEADER_SIZE)
             .ok_or_else(|| format!("the offload binary claims {size} bytes, but {} are left", rest.len()))?;
         let part = |name: &str, offset, size| {
-            subrange(&range, offset, size)
+            subrange(&(0..binary.len()), offset, size)
                 .ok_or_else(|| format!("the offload binary's {name} lies outside it"))
         };
-        let entry = self.bytes(&part("entry", entry_offset, ENTRY_SIZE)?);
+        let entry = &binary[part("entry", entry_offset, ENTRY_SIZE)?];
         let [strings_offset, string_count, image_offset, image_size] =
             [8, 16, 24, 32].map(|at| number::<8>(entry, at).unwrap_or_default());
-        let strings = self.bytes(&part("string table", strings_offset, string_count.saturating_mul(16))?);
-        let image = part("image", image_offset, image_size)?;
+        let strings = &binary[part("string table", strings_offset, string_count.saturating_mul(16))?];
+        let range = part("image", image_offset, image_size)?;
 
-        let value = |key| look_up(self.bytes(&range), strings, key).unwrap_or_default();
+        let kinds = ["<none>", "elf", "llvm ir", "cubin", "fatbinary", "ptx"];
+        let kind = number::<2>(entry, 0).and_then(|kind| kinds.get(kind as usize)).unwrap_or(&kinds[0]);
         let producer = match number::<2>(entry, 2) {
-            Some(1) => "openmp",
-            Some(2) => "cuda",
+            Some(1) => Some("openmp"),
+            Some(2) => Some("cuda"),
             // The kinds were once counted, and are now bits.
-            Some(3 | 4) => "hip",
-            Some(8) => "sycl",
-            _ => "offload",
+            Some(3 | 4) => Some("hip"),
+            Some(8) => Some("sycl"),
+            _ => None,
         };
-        let id = format!("{producer}-{}--{}", value("triple"), value("arch"));
-        self.within(LayerKind::OffloadBinary, range.clone(), |scanner| scanner.entry(image, Some(id)));
-        Ok(range.end)
+        let [triple, arch] = ["triple", "arch"].map(|key| look_up(binary, strings, key).unwrap_or_default());
+        Ok(Self { kind, producer, triple, arch, range, size: binary.len() })
+    }
+}
+
+impl Scanner<'_> {
+    /// Scans the binary at the start of `rest`, and gives its end.
+    pub(super) fn offload_binary(&mut self, rest: Range<usize>) -> Result<usize, String> {
+        let OffloadImage { producer, triple, arch, range, size, .. } =
+            OffloadImage::parse(self.bytes(&rest))?;
+        let id = format!("{}-{triple}--{arch}", producer.unwrap_or("offload"));
+        let (image, end) = (rest.start + range.start..rest.start + range.end, rest.start + size);
+        self.within(LayerKind::OffloadBinary, rest.start..end, |scanner| scanner.entry(image, Some(id)));
+        Ok(end)
     }
 }
 

@@ -14,6 +14,8 @@ const SERIES_MAGICS: [&[u8]; 3] = [bundle::MAGIC, compressed::MAGIC, offload_bin
 #[derive(Clone, Debug)]
 pub enum Found {
     Entry(Slot),
+    /// An entry that is empty or the host's, and so holds no GPU code.
+    Placeholder(Slot),
     /// Entries that [`CompressedBundle::unpack`] reveals.
     Compressed(CompressedBundle),
     /// A member of a thin archive: a path from the archive's folder.
@@ -103,19 +105,19 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn entry(&mut self, range: Range<usize>, id: Option<String>) {
-        if range.is_empty() || id.as_ref().is_some_and(|id| id.starts_with("host-")) {
-            return;
-        }
+        let is_placeholder = range.is_empty() || id.as_ref().is_some_and(|id| id.starts_with("host-"));
         let content = Content::of(self.bytes(&range));
         match id {
             Some(id)
-                if id.contains("-amdgcn-") && matches!(content, Content::Unknown | Content::OtherElf) =>
+                if !is_placeholder
+                    && id.contains("-amdgcn-")
+                    && matches!(content, Content::Unknown | Content::OtherElf) =>
             {
                 self.damage(range.start, format!("entry '{id}' does not start as a code object does"));
             }
             id => {
                 let slot = Slot { layers: self.layers.clone(), range, group: self.group, id, content };
-                self.found.push(Found::Entry(slot));
+                self.found.push(if is_placeholder { Found::Placeholder(slot) } else { Found::Entry(slot) });
             }
         }
     }

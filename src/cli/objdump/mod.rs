@@ -10,7 +10,7 @@ use std::path::Path;
 use clap::CommandFactory;
 use gfxobj::code_object::Elf;
 use gfxobj::container::{Content, Entry, Input};
-use gfxobj::listing::objdump::{self, Options, Parts, archive};
+use gfxobj::listing::objdump::{self, Offloading, Options, Parts, archive};
 use gfxobj_tool::{Contents, Context, Status, Tool, describe_io_error, parse_args};
 
 use flags::Flags;
@@ -83,7 +83,7 @@ impl Job<'_, '_> {
         let contents =
             match if is_stdin { Contents::read(stdin) } else { Contents::open(&self.cwd.join(path)) } {
                 Ok(contents) => contents,
-                Err(error) if is_raw || is_stdin => {
+                Err(error) if is_raw || is_stdin || self.flags.asked.offloading => {
                     self.report.fail(format!("'{name}': {}", describe_io_error(&error)));
                     return Ok(());
                 }
@@ -95,6 +95,17 @@ impl Job<'_, '_> {
                 objdump::heading(&name, "binary", out)?;
                 objdump::disassemble_raw(&contents, processor, self.options, out)
             });
+        }
+        if self.flags.asked.offloading {
+            let offloading =
+                Offloading { path, cwd: self.cwd, target: self.flags.reading.arch_name.as_deref() };
+            self.report.on_file(&name, |out| {
+                offloading.heading(&contents, out)?;
+                offloading.list(&contents, out)
+            })?;
+            if self.options.parts == Parts::default() {
+                return Ok(());
+            }
         }
         let has_gpu_objects = match Content::of(&contents) {
             Content::CodeObject => return self.elf(&name, &contents, None, self.options),

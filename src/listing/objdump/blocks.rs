@@ -228,7 +228,7 @@ pub fn chunks<'a>(mut blocks: &'a [Block<'a>]) -> impl Iterator<Item = Chunk<'a>
             let size = block.body.end - start;
             let is_cut = size > room + CHUNK_SIZE / 4;
             // A label or a header is as much text as this much code.
-            let opening = (16 + block.body.start - block.extent.start).min(KernelCode::SIZE);
+            let opening = 16 + (block.body.start - block.extent.start).min(KernelCode::SIZE);
             if size + opening >= room || index + 1 == blocks.len() {
                 let to = if is_cut { start + room.next_multiple_of(DATA_PER_LINE) } else { block.body.end };
                 let chunk = Chunk { blocks: &blocks[..=index], from, to };

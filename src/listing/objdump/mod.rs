@@ -11,8 +11,11 @@ mod headers;
 mod labels;
 mod line_cache;
 mod lines;
+mod offloading;
 mod source;
 mod symbols;
+#[cfg(test)]
+mod tests;
 mod wave_sizes;
 
 use std::borrow::Cow;
@@ -24,6 +27,7 @@ use gfxobj_gpu::{Features, Processor};
 
 pub use disassembly::disassemble_raw;
 pub use headers::format_name;
+pub use offloading::Offloading;
 pub use wave_sizes::WaveSizes;
 
 /// Which parts to print, in the order in which they appear.
