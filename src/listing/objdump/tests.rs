@@ -17,7 +17,7 @@ fn a_damaged_file_gives_a_listing_or_one_line() {
         let mut bytes = SAXPY.to_vec();
         for _ in 0..random.usize(1..5) {
             // The headers and symbols are at the two ends.
-            let place = (bytes.len() - 1100 + random.usize(..1200)) % (bytes.len() - 8) & !3;
+            let place = (bytes.len() - 1100 + random.usize(..1200)) % (bytes.len() - 8) / 4 * 4;
             let extreme = [u64::MAX, u64::MAX - 70, 1 << 63, 8, random.u64(..4000)][random.usize(..5)];
             let width = [1, 4, 8][random.usize(..3)];
             bytes[place..][..width].copy_from_slice(&extreme.to_le_bytes()[..width]);
