@@ -112,7 +112,12 @@ impl ByteList<'_> {
             };
             self.line.clear();
             llvm::print(self.set, &instruction, Surroundings::default(), &mut self.line);
-            self.printer.instruction(self.line.as_bytes(), instruction.words(), 0..0, None);
+            self.printer.instruction(
+                self.line.as_bytes(),
+                self.set.canonical(&instruction).words(),
+                0..0,
+                None,
+            );
             done += instruction.size();
         }
         self.bytes.clear();

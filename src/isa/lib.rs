@@ -1,59 +1,33 @@
-//! Decoder and encoder for AMD GPU instructions.
+//! Decoder and encoder for the instructions of every AMD GPU from gfx600 to gfx1251.
+//!
+//! The text under `description/` says what each instruction is, and the build turns it into tables.
+//! A [`Form`] is one way to encode one [`Mnemonic`]. An [`Instruction`] is a form with all of its bits,
+//! from which it reads the [`Value`] of each [`Operand`] and [`Modifier`] on request.
 
-use gfxobj_gpu::Subtarget;
+mod decode;
+mod encode;
+mod form;
+mod image;
+mod instruction;
+mod operand;
+mod register;
+mod value;
 
-/// The longest instruction, in 32-bit words.
-pub const MAX_WORDS: usize = 5;
+mod tables {
+    use gfxobj_gpu::Family;
 
-/// The instructions of one subtarget. Cheap to make and to copy.
-#[derive(Clone, Copy)]
-pub struct InstructionSet {
-    subtarget: Subtarget,
+    use crate::form::{Alias, Form, Plan, Suffix, Traits};
+    use crate::operand::{Field, Kind, Modifier, Operand, Style, Tags};
+
+    include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 }
 
-impl InstructionSet {
-    pub fn new(subtarget: Subtarget) -> Self {
-        Self { subtarget }
-    }
-
-    pub fn subtarget(&self) -> Subtarget {
-        self.subtarget
-    }
-
-    /// The instruction at the start of `code`; `None` if there is none, or it is cut off.
-    pub fn decode(&self, _code: &[u8]) -> Option<Instruction> {
-        None
-    }
-}
-
-/// One instruction, with every bit that it was decoded from.
-#[derive(Clone, Copy)]
-pub struct Instruction {
-    words: [u32; MAX_WORDS],
-    length: u8,
-}
-
-impl Instruction {
-    pub fn words(&self) -> &[u32] {
-        &self.words[..usize::from(self.length)]
-    }
-
-    /// The size in bytes.
-    pub fn size(&self) -> usize {
-        4 * usize::from(self.length)
-    }
-
-    /// For a direct branch, the distance in bytes from this instruction's start to its target.
-    pub fn branch_distance(&self) -> Option<i64> {
-        None
-    }
-
-    /// The setting that this instruction leaves for the following ones, if it changes it.
-    pub fn sets_vgpr_banks(&self) -> Option<VgprBanks> {
-        None
-    }
-}
-
-/// Which 256 registers each VGPR operand selects from on gfx1250, as `s_set_vgpr_msb` sets it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct VgprBanks(pub u8);
+pub use decode::InstructionSet;
+pub use encode::{Builder, Unencodable};
+pub use form::{Form, Mnemonic, Suffix, Traits};
+pub use image::Addresses;
+pub use instruction::{Instruction, MAX_WORDS, VgprBanks};
+pub use operand::{Kind, Modifier, Operand, SourceModifiers, Style, Tags};
+pub use register::{File, Half, Registers, Special};
+pub use tables::{Encoding, ModifierName, Role, Type};
+pub use value::{FloatConstant, Value};

@@ -1,0 +1,153 @@
+//! From bytes to an instruction.
+
+use gfxobj_gpu::{Family, Subtarget, WaveSize};
+
+use crate::form::{Form, Mnemonic};
+use crate::instruction::{Instruction, Words, first_bits};
+use crate::operand::{Kind, Tags};
+use crate::tables::{ALIASES, BUCKETS, CANDIDATES, FORMS, TRUE16, Type, WAVE32, WINDOWS, family_index};
+use crate::value::{LITERAL_CODE, LITERAL64_CODE, Value};
+
+/// For one value of the first word's top nine bits, the bits that select a bucket of forms.
+/// From the top: the index of the first bucket, a shift in five bits and a width in four.
+#[derive(Clone, Copy)]
+struct Window(u32);
+
+impl Window {
+    #[inline]
+    fn bucket(self, word: u32) -> usize {
+        let (first, shift, width) = (self.0 >> 9, self.0 >> 4 & 31, self.0 & 15);
+        (first + (word >> shift & ((1 << width) - 1))) as usize
+    }
+}
+
+/// The instructions of one subtarget. Cheap to make and to copy.
+#[derive(Clone, Copy)]
+pub struct InstructionSet {
+    subtarget: Subtarget,
+    family: Family,
+    windows: &'static [[u8; 4]],
+    /// The bit of [`Form::modes`] for this subtarget.
+    mode: u8,
+    /// As `mode`, and also without true16, which reads what a true16 form has no meaning for.
+    decoded_modes: u8,
+}
+
+impl InstructionSet {
+    pub fn new(subtarget: Subtarget) -> Self {
+        let family = subtarget.family();
+        let wave = if subtarget.wave_size == WaveSize::Wave32 { WAVE32 } else { 0 };
+        let mode = 1 << (wave | if subtarget.true16 { TRUE16 } else { 0 });
+        Self {
+            subtarget,
+            family,
+            windows: &WINDOWS[512 * family_index(family)..][..512],
+            mode,
+            decoded_modes: mode | 1 << wave,
+        }
+    }
+
+    #[inline]
+    pub fn subtarget(&self) -> Subtarget {
+        self.subtarget
+    }
+
+    #[inline]
+    pub fn family(&self) -> Family {
+        self.family
+    }
+
+    /// Whether this subtarget has the form.
+    #[inline]
+    pub fn has(&self, form: &Form) -> bool {
+        form.families() >> family_index(self.family) & 1 != 0 && form.modes() & self.mode != 0
+    }
+
+    /// What `name` stands for here if it is an alias, such as an instruction's name on older processors.
+    pub fn aliased(&self, name: Mnemonic) -> Option<Mnemonic> {
+        let from = ALIASES.partition_point(|alias| alias.name < name.0);
+        let mut aliases = ALIASES[from..].iter().take_while(|alias| alias.name == name.0);
+        aliases
+            .find(|alias| alias.families >> family_index(self.family) & 1 != 0)
+            .map(|alias| Mnemonic(alias.mnemonic))
+    }
+
+    /// The instruction at the start of `code`; `None` if there is none, or it is cut off.
+    #[inline]
+    pub fn decode(&self, code: &[u8]) -> Option<Instruction> {
+        let words = first_words(code);
+        let window = Window(u32::from_le_bytes(self.windows[(words[0] >> 23) as usize]));
+        let candidates = &CANDIDATES[u16::from_le_bytes(BUCKETS[window.bucket(words[0])]).into()..];
+        let bits = first_bits(&words);
+        // Each list of candidates ends with an index that no form has.
+        for form in candidates.iter().map_while(|&index| FORMS.get(usize::from(u16::from_le_bytes(index)))) {
+            if (bits ^ form.template()) & form.plan().mask != 0 || form.modes() & self.decoded_modes == 0 {
+                continue;
+            }
+            let mut instruction = self.instruction(form, words);
+            if let Some(length) = instruction.valid_length()
+                && usize::from(length) * 4 <= code.len()
+            {
+                instruction.length = length;
+                return Some(instruction);
+            }
+        }
+        None
+    }
+
+    #[inline]
+    pub(crate) fn instruction(&self, form: &'static Form, words: Words) -> Instruction {
+        let plan = form.plan();
+        let mask_registers = if self.subtarget.wave_size == WaveSize::Wave32 { 1 } else { 2 };
+        Instruction { form, plan, words, length: plan.words, family: self.family, mask_registers }
+    }
+}
+
+/// Zeroes stand for what is past the end.
+#[inline]
+fn first_words(code: &[u8]) -> Words {
+    let bytes: [u8; size_of::<Words>()] = code.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; size_of::<Words>()];
+        padded[..code.len()].copy_from_slice(code);
+        padded
+    });
+    let words = bytes.as_chunks().0;
+    std::array::from_fn(|index| u32::from_le_bytes(words[index]))
+}
+
+impl Instruction {
+    /// The length in words with any literal, or `None` if an operand or a modifier has no meaning.
+    #[inline]
+    pub(crate) fn valid_length(&self) -> Option<u8> {
+        let mut literal_words = 0;
+        for operand in self.plan.operands() {
+            let code = operand.field.get(&self.words) * u32::from(operand.scale);
+            let is_plain_vgpr = !operand.tags.has(Tags::AGPR) && !operand.switch.is_set(&self.words);
+            match operand.kind {
+                Kind::Vgpr if is_plain_vgpr => {}
+                // Low scalar registers and small integers fit any operand.
+                Kind::Source if is_plain_vgpr && (code >= 256 || code & 0x7f < 64) => {}
+                Kind::Constant => {
+                    literal_words = if operand.ty == Type::F64 { 2 } else { literal_words.max(1) }
+                }
+                Kind::Source if code == LITERAL_CODE => literal_words = literal_words.max(1),
+                Kind::Source if code == LITERAL64_CODE && self.family >= Family::Gfx1250 => literal_words = 2,
+                _ => {
+                    if matches!(self.read(operand)?, Value::Literal(_) | Value::Literal64(_)) {
+                        return None;
+                    }
+                }
+            }
+        }
+        let beyond_limit = |modifier: &crate::Modifier| {
+            modifier.most.is_some_and(|most| self.setting(modifier) > most.into())
+        };
+        if self.plan.limits_modifiers && self.plan.modifiers().iter().any(beyond_limit) {
+            return None;
+        }
+        // LLVM reads a literal after two words from gfx950 on, though gfx10 is the first to run one.
+        let has_room = self.plan.words == 1 || literal_words == 0 || self.family >= Family::Gfx950;
+        let length = self.plan.words + literal_words;
+        (has_room && usize::from(length) <= crate::MAX_WORDS).then_some(length)
+    }
+}

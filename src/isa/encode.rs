@@ -1,0 +1,226 @@
+//! From values to an instruction's bits.
+
+use crate::decode::InstructionSet;
+use crate::form::Form;
+use crate::image::Addresses;
+use crate::instruction::{Instruction, MAX_WORDS, Words};
+use crate::operand::{Field, Kind, Modifier, Operand, SourceModifiers, Tags};
+use crate::register::{File, Half, Registers, Special};
+use crate::value::Value;
+
+/// Why a form cannot hold what it was given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unencodable {
+    /// The operand or modifier has no bits for this value.
+    Value,
+    /// Another operand has a different literal, and there is room for one.
+    SecondLiteral,
+    /// The values changed bits that make the instruction this form.
+    Form,
+}
+
+/// An instruction under construction. What is not set keeps its default.
+///
+/// It takes whatever the bits can say. [`Operand::allows`] tells whether the hardware does.
+#[derive(Clone)]
+pub struct Builder {
+    instruction: Instruction,
+    literal: Option<Value>,
+}
+
+impl InstructionSet {
+    #[inline]
+    pub fn build(&self, form: &'static Form) -> Builder {
+        let word = |index: usize| form.template().checked_shr(32 * index as u32).unwrap_or(0) as u32;
+        let words: Words = std::array::from_fn(word);
+        Builder { instruction: self.instruction(form, words), literal: None }
+    }
+}
+
+impl Builder {
+    /// The instruction so far.
+    #[inline]
+    pub fn peek(&self) -> &Instruction {
+        &self.instruction
+    }
+
+    /// Sets one of the form's operands. The size of a range is the form's business, not checked here.
+    #[inline]
+    pub fn operand(&mut self, operand: &Operand, value: Value) -> Result<(), Unencodable> {
+        use Kind::*;
+        let (field, switch) = match (operand.kind, value) {
+            (
+                Vgpr | ImageData | ImageAddress | Source,
+                Value::Registers(registers @ Registers { file: File::Vgpr | File::Agpr, .. }),
+            ) => {
+                return self.vector(operand, registers);
+            }
+            (SdwaSource, Value::Registers(Registers { file: File::Vgpr, first, .. })) => (first.into(), 0),
+            (Export, Value::Registers(Registers { file: File::Vgpr, first, .. })) => (first.into(), 1),
+            (DualDestination, Value::Registers(Registers { file: File::Vgpr, first, .. })) => {
+                // The lowest bit belongs to the first destination.
+                let is_opposite = operand.switch.get(&self.instruction.words) != u32::from(first & 1);
+                return if is_opposite {
+                    self.put(operand.field, u32::from(first >> 1))
+                } else {
+                    Err(Unencodable::Value)
+                };
+            }
+            (Vcc | SdwaDestination, Value::Special(Special::VccLo, _)) | (Off, Value::Off) => (0, 0),
+            (Export, Value::Off) => return self.put(operand.switch, 0),
+            (Constant, Value::Literal(_) | Value::Literal64(_)) => return self.literal(value),
+            (Source | SdwaSource | SdwaDestination, _) => {
+                let code = value.code(self.instruction.family).ok_or(Unencodable::Value)?;
+                if matches!(value, Value::Literal(_) | Value::Literal64(_)) {
+                    self.literal(value)?;
+                }
+                if code % u32::from(operand.scale) != 0 {
+                    return Err(Unencodable::Value);
+                }
+                if operand.kind == Source {
+                    return self.put(operand.field, code / u32::from(operand.scale));
+                }
+                (code, 1)
+            }
+            (Attribute, Value::Number(number)) => (number >> 2, number & 3),
+            (
+                Vgpr | ImageData | ImageAddress | RayAddress | DualDestination | Export | Vcc | Off
+                | Constant,
+                _,
+            ) => {
+                return Err(Unencodable::Value);
+            }
+            (_, Value::Number(number)) => (number, 0),
+            _ => return Err(Unencodable::Value),
+        };
+        self.put(operand.field, field)?;
+        self.put(operand.switch, switch)
+    }
+
+    /// Sets a scattered image address.
+    pub fn addresses(&mut self, operand: &Operand, addresses: &Addresses) -> Result<(), Unencodable> {
+        if addresses.len() > operand.address_slots() {
+            return Err(Unencodable::Value);
+        }
+        let fields = std::iter::once(operand.field).chain(operand.switch.bytes());
+        fields
+            .zip(addresses.iter())
+            .try_for_each(|(field, registers)| self.put(field, registers.first.into()))
+    }
+
+    #[inline]
+    pub fn source_modifiers(
+        &mut self,
+        operand: &Operand,
+        modifiers: SourceModifiers,
+    ) -> Result<(), Unencodable> {
+        self.put(operand.neg, modifiers.neg.into())?;
+        self.put(operand.abs, modifiers.abs.into())?;
+        self.put(operand.sext, modifiers.sext.into())
+    }
+
+    #[inline]
+    pub fn modifier(&mut self, modifier: &Modifier, value: u32) -> Result<(), Unencodable> {
+        modifier.put(&mut self.instruction.words, value);
+        if self.instruction.setting(modifier) == value { Ok(()) } else { Err(Unencodable::Value) }
+    }
+
+    /// Flips bits that the values do not decide, as [`InstructionSet::stray_bits`] gives them.
+    pub fn stray_bits(&mut self, stray: [u32; MAX_WORDS]) {
+        for (word, flipped) in self.instruction.words.iter_mut().zip(stray) {
+            *word ^= flipped;
+        }
+    }
+
+    #[inline]
+    pub fn finish(self) -> Result<Instruction, Unencodable> {
+        let Self { mut instruction, literal } = self;
+        if (instruction.bits() ^ instruction.form.template()) & instruction.plan.mask != 0 {
+            return Err(Unencodable::Form);
+        }
+        let (bits, words) = match literal {
+            Some(Value::Literal(bits)) => (bits.into(), 1),
+            Some(Value::Literal64(bits)) => (bits, 2),
+            _ => return Ok(instruction),
+        };
+        let at = usize::from(instruction.length);
+        instruction.words[at..at + 2].copy_from_slice(&[bits as u32, (bits >> 32) as u32]);
+        instruction.length += words;
+        Ok(instruction)
+    }
+
+    #[inline]
+    fn vector(&mut self, operand: &Operand, registers: Registers) -> Result<(), Unencodable> {
+        let is_agpr = registers.file == File::Agpr;
+        let limit = if registers.half.is_some() && operand.tags.has(Tags::LOW128) { 128 } else { 256 };
+        if registers.half.is_some() != operand.half.exists() || registers.first >= limit {
+            return Err(Unencodable::Value);
+        }
+        self.put(
+            operand.field,
+            u32::from(registers.first) + if operand.kind == Kind::Source { 256 } else { 0 },
+        )?;
+        self.put(operand.half, (registers.half == Some(Half::High)).into())?;
+        match (operand.tags.has(Tags::AGPR), operand.kind) {
+            (true, _) | (_, Kind::ImageAddress) if is_agpr == operand.tags.has(Tags::AGPR) => Ok(()),
+            (true, _) | (_, Kind::ImageAddress) => Err(Unencodable::Value),
+            _ => self.put(operand.switch, is_agpr.into()),
+        }
+    }
+
+    /// A short literal may share the low word of a long one.
+    fn literal(&mut self, value: Value) -> Result<(), Unencodable> {
+        self.literal = Some(match (self.literal.unwrap_or(value), value) {
+            (earlier, value) if earlier == value => value,
+            (long @ Value::Literal64(bits), Value::Literal(low))
+            | (Value::Literal(low), long @ Value::Literal64(bits))
+                if bits as u32 == low =>
+            {
+                long
+            }
+            _ => return Err(Unencodable::SecondLiteral),
+        });
+        Ok(())
+    }
+
+    #[inline]
+    fn put(&mut self, field: Field, value: u32) -> Result<(), Unencodable> {
+        if value > field.largest() {
+            return Err(Unencodable::Value);
+        }
+        field.put(&mut self.instruction.words, value);
+        Ok(())
+    }
+}
+
+impl InstructionSet {
+    /// Encodes what `instruction` means, from its values alone: ignored bits get their usual values.
+    pub fn rebuild(&self, instruction: &Instruction) -> Result<Builder, Unencodable> {
+        let mut builder = self.build(instruction.form);
+        for modifier in instruction.form.modifiers() {
+            builder.modifier(modifier, instruction.setting(modifier))?;
+        }
+        for operand in instruction.operands() {
+            match instruction.value(operand) {
+                Value::Scattered => builder.addresses(operand, &instruction.addresses(operand))?,
+                value => builder.operand(operand, value)?,
+            }
+            builder.source_modifiers(operand, instruction.source_modifiers(operand))?;
+        }
+        Ok(builder)
+    }
+
+    /// The instruction as an assembler would encode its text.
+    pub fn canonical(&self, instruction: &Instruction) -> Instruction {
+        self.rebuild(instruction).and_then(Builder::finish).unwrap_or(*instruction)
+    }
+
+    /// The bits in which `instruction` differs from its canonical encoding.
+    pub fn stray_bits(&self, instruction: &Instruction) -> [u32; MAX_WORDS] {
+        let canonical = self.canonical(instruction);
+        let is_own = |index| index < instruction.form.words();
+        std::array::from_fn(
+            |index| if is_own(index) { instruction.words[index] ^ canonical.words[index] } else { 0 },
+        )
+    }
+}
