@@ -34,13 +34,19 @@ impl<'a, 'r> Checker<'a, 'r> {
                 None => input_end,
                 Some(label) => match self.expect(label, start..input_end, 1) {
                     Ok(found) => found.end,
-                    Err(Failed) => return false,
+                    Err(Failed) => {
+                        self.report.block_failed(&mut self.matcher, block);
+                        return false;
+                    }
                 },
             };
             if index > 0 && script.rules.enable_var_scope {
                 self.matcher.values.forget_locals();
             }
-            passed &= self.check_block(block, start..end).is_ok();
+            if self.check_block(block, start..end).is_err() {
+                self.report.block_failed(&mut self.matcher, block);
+                passed = false;
+            }
             start = end;
         }
         passed

@@ -11,6 +11,7 @@ use crate::checker::Checker;
 use crate::flags::{DumpOptions, DumpWhen, Flags};
 use crate::matcher::Matcher;
 use crate::regex::Haystack;
+use crate::report::diff::Diff;
 use crate::report::dump::{self, Dump};
 use crate::report::printer::Printer;
 use crate::report::{Report, Verbosity};
@@ -94,7 +95,8 @@ fn check(
 
     sources.push(&input);
     let printer = Printer::new(context.stderr, colored, sources);
-    let mut report = Report::new(printer, flags.verbosity(), dump.when != DumpWhen::Never);
+    let diff = flags.diff.then(|| Diff { input: &input, failures: Vec::new() });
+    let mut report = Report::new(printer, flags.verbosity(), dump.when != DumpWhen::Never, diff);
     let passed = Checker::new(Matcher::new(&script, haystack), &mut report).run();
     if let Some(events) = report.events.as_ref().filter(|_| !passed || dump.when == DumpWhen::Always) {
         let (filter, context) = (dump.filter, dump.context);

@@ -68,6 +68,9 @@ pub struct Flags {
     /// Let the matches of a CHECK-DAG group overlap
     #[arg(long)]
     allow_deprecated_dag_overlap: bool,
+    /// Show a failure as a short diff of the patterns against the input, instead of a dump
+    #[arg(long)]
+    pub diff: bool,
     /// When to print the input with its results: always, fail or never; help explains the marks [default: fail]
     #[arg(long, value_name = "WHEN")]
     dump_input: Vec<String>,
@@ -139,7 +142,8 @@ impl Flags {
     }
 
     fn dump_options(&self) -> Result<DumpOptions, String> {
-        let when = greatest("dump-input", &self.dump_input, named)?.unwrap_or(DumpWhen::Fail);
+        let usual = if self.diff { DumpWhen::Never } else { DumpWhen::Fail };
+        let when = greatest("dump-input", &self.dump_input, named)?.unwrap_or(usual);
         let filter = greatest("dump-input-filter", &self.dump_input_filter, named)?;
         let count =
             |text: &str| text.parse().map_err(|_| format!("'{text}' value invalid for uint argument!"));

@@ -45,8 +45,8 @@ pub struct Patterns<'a> {
     pub regexes: Vec<Regex>,
     pub names: Names<'a>,
     pub fold_case: bool,
-    /// Each regex is compiled once as it stands, and once as a group.
-    compiled: [HashMap<Box<[u8]>, usize>; 2],
+    /// The index of each regex, which is compiled only once.
+    compiled: HashMap<Box<[u8]>, usize>,
     count: usize,
 }
 
@@ -72,7 +72,7 @@ impl<'a> Patterns<'a> {
                 let length = length
                     .ok_or_else(|| Error::new(block, "found start of regex string with no end '}}'"))?;
                 let regex = &inside[..length];
-                self.push_regex(regex, regex.contains(&b'|'), regex)?;
+                self.push_regex(regex, regex)?;
                 length
             } else {
                 let length = find_closing(block)?;
@@ -93,14 +93,13 @@ impl<'a> Patterns<'a> {
         }
     }
 
-    fn push_regex(&mut self, text: &[u8], grouped: bool, at: &'a [u8]) -> Result<'a, ()> {
-        let compiled = &mut self.compiled[usize::from(grouped)];
-        let index = match compiled.get(text) {
+    fn push_regex(&mut self, text: &[u8], at: &'a [u8]) -> Result<'a, ()> {
+        let index = match self.compiled.get(text) {
             Some(&index) => index,
             None => {
-                let atoms = regex::compile(text, grouped, self.fold_case)
+                let atoms = regex::compile(text, self.fold_case)
                     .map_err(|error| Error::new(at, format!("invalid regex: {}", error.message())))?;
-                compiled.insert(text.into(), self.regexes.len());
+                self.compiled.insert(text.into(), self.regexes.len());
                 self.regexes.push(Regex { text: text.into(), atoms });
                 self.regexes.len() - 1
             }
@@ -132,7 +131,7 @@ impl<'a> Patterns<'a> {
                 let variable = self.define_string(name)?;
                 self.pieces.push(Piece::Open);
                 if !regex.is_empty() {
-                    self.push_regex(regex, true, regex)?;
+                    self.push_regex(regex, regex)?;
                 }
                 self.pieces.push(Piece::Define(variable, None));
             }
@@ -167,7 +166,7 @@ impl<'a> Patterns<'a> {
             Some(expression) => {
                 self.pieces.push(Piece::Number(Box::new(Computed { text, expression, format })))
             }
-            None => self.push_regex(format.wildcard().as_bytes(), defines.is_some(), text)?,
+            None => self.push_regex(format.wildcard().as_bytes(), text)?,
         }
         self.pieces.extend(defines.map(|variable| Piece::Define(variable, Some(format))));
         Ok(())

@@ -202,7 +202,7 @@ impl<'a> Script<'a> {
             self.checks.push(check);
         }
         if !self.implicit_nots.is_empty() || self.checks.last().is_some_and(|last| !last.is_ordered()) {
-            let text = &text[text.len()..];
+            let text = self.checks.last().map_or(&text[..0], |last| &last.text[last.text.len()..]);
             self.checks.push(Check {
                 origin: Origin::End,
                 kind: Kind::Plain,
@@ -215,7 +215,7 @@ impl<'a> Script<'a> {
     }
 
     /// Whether blanks around a pattern are part of it.
-    fn keeps_margins(&self) -> bool {
+    pub fn keeps_margins(&self) -> bool {
         self.rules.strict_whitespace && self.rules.match_full_lines
     }
 

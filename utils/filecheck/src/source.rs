@@ -94,14 +94,36 @@ fn without_carriage_returns(text: &[u8]) -> Cow<'_, [u8]> {
 }
 
 fn collapse_blanks(text: &[u8]) -> Vec<u8> {
-    let mut collapsed = vec![0; text.len()];
-    let (mut length, mut after_blank) = (0, false);
-    for &byte in text {
-        let blank = is_blank(byte);
-        collapsed[length] = if blank { b' ' } else { byte };
-        length += usize::from(!(blank & after_blank));
-        after_blank = blank;
+    const CHUNK: usize = 16;
+    let spaced = |byte: u8| if byte == b'\t' { b' ' } else { byte };
+    let mut collapsed = Vec::with_capacity(text.len());
+    collapsed.extend(text.first().copied().map(spaced));
+    // Each byte is seen beside the one before it, in chunks that compile to vector instructions.
+    let (chunks, tail) = text.get(1..).unwrap_or_default().as_chunks::<CHUNK>();
+    for (chunk, before) in chunks.iter().zip(text.as_chunks::<CHUNK>().0) {
+        let mut bytes = [0; CHUNK];
+        let mut kept = [0_u8; CHUNK];
+        for index in 0..CHUNK {
+            bytes[index] = spaced(chunk[index]);
+            kept[index] = u8::from((bytes[index] != b' ') | (spaced(before[index]) != b' '));
+        }
+        let mut length = CHUNK;
+        if kept != [1; CHUNK] {
+            length = 0;
+            for index in 0..CHUNK {
+                bytes[length % CHUNK] = bytes[index];
+                length += usize::from(kept[index]);
+            }
+        }
+        collapsed.extend_from_slice(&bytes);
+        collapsed.truncate(collapsed.len() - (CHUNK - length));
     }
-    collapsed.truncate(length);
+    collapsed.extend(
+        tail.iter()
+            .copied()
+            .map(spaced)
+            .zip(&text[chunks.len() * CHUNK..])
+            .filter_map(|(byte, &before)| (byte != b' ' || !is_blank(before)).then_some(byte)),
+    );
     collapsed
 }

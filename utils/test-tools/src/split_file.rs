@@ -50,18 +50,17 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
     let directory = required(flags.directory.as_ref(), "output directory")?;
     let contents = context.read_input(input).map_err(|error| about(input, &describe_io_error(&error)))?;
     let text = contents.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&contents);
-    let parts = find_parts(text, input)?;
-
     let target = context.resolve(directory);
-    match fs::metadata(&target) {
-        Ok(found) if found.is_dir() => {}
-        Ok(found) if !found.is_file() => return Err(about(directory, "output cannot be a special file")),
-        Ok(_) if fs::canonicalize(&target).ok() == fs::canonicalize(context.resolve(input)).ok() => {
+    if fs::metadata(&target).is_ok_and(|found| !found.is_dir() && !found.is_file()) {
+        return Err(about(directory, "output cannot be a special file"));
+    }
+    let parts = find_parts(text, input)?;
+    if target.is_file() {
+        if fs::canonicalize(&target).ok() == fs::canonicalize(context.resolve(input)).ok() {
             return Err(about(directory, "output cannot be the input file"));
         }
         // An earlier version of a test may have left a file under the same temporary name.
-        Ok(_) => fs::remove_file(&target).map_err(|error| about(directory, &describe_io_error(&error)))?,
-        Err(_) => {}
+        fs::remove_file(&target).map_err(|error| about(directory, &describe_io_error(&error)))?;
     }
     let is_crlf = memchr::memchr(b'\n', text).is_some_and(|end| text[..end].ends_with(b"\r"));
     for part in parts {

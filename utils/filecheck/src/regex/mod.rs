@@ -8,6 +8,8 @@ mod automaton;
 mod memo;
 mod search;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 use automaton::Automaton;
 pub use search::{Haystack, Search};
@@ -60,38 +62,23 @@ pub enum Atom {
 impl Atom {
     /// Any number of spaces.
     pub const SPACES: Self = Self::Run(Run { set: ByteSet([1 << b' ', 0, 0, 0]), min: 0, max: None });
-
-    fn varies_in_length(&self) -> bool {
-        matches!(self, Self::Run(run) if run.max != Some(run.min))
-    }
 }
 
-/// With `grouped`, the expression as a whole takes the longest text, as if it stood in parentheses.
-/// With `fold_case`, it is to be matched against lower-case text.
-pub fn compile(text: &[u8], grouped: bool, fold_case: bool) -> Result<Vec<Atom>, SyntaxError> {
+/// With `fold_case`, the expression is to be matched against lower-case text.
+pub fn compile(text: &[u8], fold_case: bool) -> Result<Vec<Atom>, SyntaxError> {
     let tree = syntax::parse(text, fold_case)?;
-    let parts = match &tree.root {
-        Node::Sequence(parts) if !grouped && tree.referenced_groups == 0 => parts,
-        root => std::slice::from_ref(root),
-    };
-    let mut atoms = Vec::new();
-    for part in parts {
-        let start = atoms.len();
-        // With a single choice of length inside, longest in parts is longest as a whole.
-        if !flatten(part, &mut atoms)
-            || atoms[start..].iter().filter(|atom| atom.varies_in_length()).count() > 1
-        {
-            atoms.truncate(start);
-            atoms.push(Atom::Automaton(Automaton::new(part, tree.referenced_groups)?));
-        }
+    if tree.referenced_groups != 0 {
+        return Ok(vec![Atom::Automaton(Automaton::new(&tree.root, tree.referenced_groups)?)]);
     }
+    let mut atoms = Vec::new();
+    flatten(&tree.root, &mut atoms)?;
     Ok(atoms)
 }
 
-/// Appends the node as atoms other than automata, if it is that simple.
-fn flatten(node: &Node, atoms: &mut Vec<Atom>) -> bool {
+/// Parentheses alone do not make their contents one atom, as they do not in LLVM.
+fn flatten(node: &Node, atoms: &mut Vec<Atom>) -> Result<(), SyntaxError> {
     let (single, min, max) = match node {
-        Node::Sequence(parts) => return parts.iter().all(|part| flatten(part, atoms)),
+        Node::Sequence(parts) => return parts.iter().try_for_each(|part| flatten(part, atoms)),
         Node::Group(_, inner) => return flatten(inner, atoms),
         Node::Repeat { inner, min, max } => (&**inner, *min, *max),
         _ => (node, 1, Some(1)),
@@ -101,9 +88,9 @@ fn flatten(node: &Node, atoms: &mut Vec<Atom>) -> bool {
         (Node::Assert(assertion), _) => Atom::Assert(*assertion),
         (_, Node::Byte(byte)) => Atom::Run(Run { set: ByteSet::of([*byte]), min, max }),
         (_, Node::Set(set)) => Atom::Run(Run { set: *set, min, max }),
-        _ => return false,
+        _ => Atom::Automaton(Automaton::new(node, 0)?),
     });
-    true
+    Ok(())
 }
 
 /// A search that passed its limit of work, which takes back-references or an enormous expression.

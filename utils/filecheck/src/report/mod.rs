@@ -1,11 +1,13 @@
 //! Tells the user of each check's result: at once as messages, and afterwards on a dump of the input.
 
+pub mod diff;
 pub mod dump;
 mod near_miss;
 pub mod printer;
 
 use std::ops::Range;
 
+use diff::{Diff, Failure};
 use printer::{Printer, Severity};
 
 use crate::directive::Kind;
@@ -55,13 +57,35 @@ pub struct Report<'a> {
     verbosity: Verbosity,
     /// Kept if the input may be dumped, in which case successes are shown only there.
     pub events: Option<Vec<Event<'a>>>,
+    /// If present, failures are shown as diffs.
+    diff: Option<Diff<'a>>,
 }
+
+const VALUE_NOTE: &[u8] = b"with \"";
 
 type Note = (Range<usize>, Vec<u8>);
 
 impl<'a> Report<'a> {
-    pub fn new(printer: Printer<'a>, verbosity: Verbosity, keeps_events: bool) -> Self {
-        Self { printer, verbosity, events: keeps_events.then(Vec::new) }
+    pub fn new(
+        printer: Printer<'a>,
+        verbosity: Verbosity,
+        keeps_events: bool,
+        diff: Option<Diff<'a>>,
+    ) -> Self {
+        Self { printer, verbosity, events: keeps_events.then(Vec::new), diff }
+    }
+
+    /// Ends the report on a block in which a check has failed.
+    pub fn block_failed(&mut self, matcher: &mut Matcher<'a>, block: &'a [Check<'a>]) {
+        if let Some(diff) = &mut self.diff {
+            diff.print(&mut self.printer, matcher, block);
+        }
+    }
+
+    fn failed(&mut self, check: &'a Check<'a>, range: &Range<usize>) {
+        if let Some(diff) = &mut self.diff {
+            diff.failures.push(Failure { check, range: range.clone() });
+        }
     }
 
     #[inline]
@@ -90,6 +114,9 @@ impl<'a> Report<'a> {
         repetition: u32,
     ) {
         let is_error = check.kind == Kind::Not;
+        if is_error {
+            self.failed(check, &found);
+        }
         let mut notes = substitutions(matcher, check, found.start);
         let captured = |(name, range): &(&[u8], Range<usize>)| {
             (range.clone(), [b"captured var \"", *name, b"\""].concat())
@@ -123,13 +150,14 @@ impl<'a> Report<'a> {
             (None, Kind::Not) => Outcome::Absent,
             (None, _) => Outcome::AbsentButExpected,
         };
+        if outcome == Outcome::AbsentButExpected {
+            self.failed(check, &within);
+        }
         let start = within.start..within.start;
         let values = substitutions(matcher, check, within.start);
         if outcome != Outcome::Absent || self.events.is_none() {
             match &errors {
-                Some(errors) => errors
-                    .iter()
-                    .for_each(|error| self.printer.message(Severity::Error, error.at, &error.message)),
+                Some(errors) => errors.iter().for_each(|error| self.printer.error(error)),
                 None => {
                     self.headline(matcher, check, outcome != Outcome::Absent, "not found", repetition);
                     self.note(matcher, start.clone(), "scanning from here");
@@ -155,6 +183,7 @@ impl<'a> Report<'a> {
         within: Range<usize>,
         found: Range<usize>,
     ) {
+        self.failed(check, &within);
         let problem = match misplacement {
             Misplacement::NotSameLine => "is not on the same line as the previous match",
             Misplacement::SameLine => "is on the same line as previous match",
@@ -212,7 +241,14 @@ impl<'a> Report<'a> {
     }
 
     fn note(&mut self, matcher: &Matcher<'a>, range: Range<usize>, note: impl AsRef<[u8]>) {
-        self.printer.message(Severity::Note, &matcher.input.original[range], note);
+        // A diff shows the places itself, but not the values of variables.
+        match &self.diff {
+            None => self.printer.message(Severity::Note, &matcher.input.original[range], note),
+            Some(_) if note.as_ref().starts_with(VALUE_NOTE) => {
+                self.printer.heading(Severity::Note, note.as_ref())
+            }
+            Some(_) => {}
+        }
     }
 
     fn record(&mut self, check: &'a Check<'a>, outcome: Outcome, range: Range<usize>, notes: Vec<Note>) {
@@ -243,7 +279,7 @@ fn substitutions<'a>(matcher: &Matcher<'a>, check: &Check<'a>, at: usize) -> Vec
     let describe = |piece| {
         let mut digits = Vec::new();
         let (name, value) = substitute(piece, &matcher.values, &mut digits, &mut Vec::new())?;
-        Some((at..at, [b"with \"", &escape(name)[..], b"\" equal to ", &quote(value)].concat()))
+        Some((at..at, [VALUE_NOTE, &escape(name)[..], b"\" equal to ", &quote(value)].concat()))
     };
     matcher.script.pieces(check).iter().filter_map(describe).collect()
 }

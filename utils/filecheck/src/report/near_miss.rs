@@ -49,7 +49,13 @@ fn spelling(matcher: &Matcher<'_>, check: &Check<'_>) -> Vec<u8> {
     let whole = [Piece::Text(check.text)];
     let mut text = Vec::new();
     let mut is_open = false;
-    for piece in if pieces.is_empty() { &whole } else { pieces } {
+    let pieces = if pieces.is_empty() { &whole } else { pieces };
+    let last_bar = pieces.iter().rposition(|piece| match piece {
+        Piece::Text(literal) => literal.contains(&b'|'),
+        Piece::Regex(index) => script.patterns.regexes[*index].text.contains(&b'|'),
+        _ => false,
+    });
+    for (place, piece) in pieces.iter().enumerate() {
         match piece {
             Piece::Text(literal) => {
                 for byte in *literal {
@@ -58,7 +64,7 @@ fn spelling(matcher: &Matcher<'_>, check: &Check<'_>) -> Vec<u8> {
                 }
             }
             Piece::Regex(index) => match &*script.patterns.regexes[*index].text {
-                regex if !is_open && regex.contains(&b'|') => text.extend([b"(", regex, b")"].concat()),
+                regex if !is_open && Some(place) <= last_bar => text.extend([b"(", regex, b")"].concat()),
                 regex => text.extend(regex),
             },
             Piece::Open | Piece::Define(..) => {

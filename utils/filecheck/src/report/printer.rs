@@ -101,7 +101,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn heading(&mut self, severity: Severity, message: &[u8]) {
+    pub fn heading(&mut self, severity: Severity, message: &[u8]) {
         match severity {
             Severity::Error => self.styled(Style::RED, "error: "),
             Severity::Remark => self.styled(Style::BLUE, "remark: "),

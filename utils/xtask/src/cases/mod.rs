@@ -1,5 +1,6 @@
 //! One file of cases for each area. It makes its inputs, and calls [`Bench::compare`] for each row.
 
+mod filecheck;
 mod objdump;
 
 use crate::Result;
@@ -10,4 +11,5 @@ type Area = (&'static str, fn(&Bench) -> Result);
 #[rustfmt::skip]
 pub const AREAS: &[Area] = &[
     ("objdump", objdump::run),
+    ("filecheck", filecheck::run),
 ];
