@@ -78,6 +78,7 @@ pub enum Mistake {
 
 /// Reads the text after a prefix, and says how many bytes it took, which for a sound suffix includes
 /// the colon. `None` is text that FileCheck passes over in silence.
+#[inline(always)]
 pub fn parse_suffix(text: &[u8]) -> Option<(Result<Suffix, Mistake>, usize)> {
     let (suffix, rest) = match text {
         [b'-', rest @ ..] => after_hyphen(rest)?,
@@ -89,6 +90,7 @@ pub fn parse_suffix(text: &[u8]) -> Option<(Result<Suffix, Mistake>, usize)> {
 
 type Parsed<'a> = Option<(Result<Suffix, Mistake>, &'a [u8])>;
 
+#[inline(always)]
 fn after_hyphen(text: &[u8]) -> Parsed<'_> {
     let Some((kind, rest)) = named_kind(text) else {
         return count(text.strip_prefix(b"COUNT-")?);
@@ -103,6 +105,7 @@ fn after_hyphen(text: &[u8]) -> Parsed<'_> {
     modifiers(kind, rest)
 }
 
+#[inline(always)]
 fn named_kind(text: &[u8]) -> Option<(Kind, &[u8])> {
     Kind::NAMED.into_iter().find_map(|kind| Some((kind, text.strip_prefix(kind.word().as_bytes())?)))
 }
@@ -116,6 +119,7 @@ fn count(text: &[u8]) -> Parsed<'_> {
     }
 }
 
+#[inline(always)]
 fn modifiers(kind: Kind, text: &[u8]) -> Parsed<'_> {
     if let [b':', rest @ ..] = text {
         return Some((Ok(Suffix { kind, literal: false }), rest));
@@ -193,6 +197,7 @@ impl<'a> Scanner<'a> {
 impl Iterator for Scanner<'_> {
     type Item = Directive;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<Directive> {
         loop {
             let (prefix, Range { start, end }) = self.next_prefix()?;

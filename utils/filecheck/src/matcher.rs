@@ -30,6 +30,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// The first match within a range of the input, whose ends count as ends of lines.
+    #[inline]
     pub fn find(&mut self, check: &Check<'a>, within: Range<usize>) -> Found<'a> {
         self.captures.clear();
         if check.origin == Origin::End {

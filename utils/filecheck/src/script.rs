@@ -219,6 +219,7 @@ impl<'a> Script<'a> {
         self.rules.strict_whitespace && self.rules.match_full_lines
     }
 
+    #[inline(always)]
     fn parse_check(
         &mut self,
         origin: Origin,

@@ -76,7 +76,9 @@ pub fn trim_end(text: &[u8]) -> &[u8] {
 /// The text as patterns see it: CRLF is LF and, unless `keep_blanks`, spaces and tabs in a row are one space.
 pub fn canonical(text: &[u8], keep_blanks: bool) -> Cow<'_, [u8]> {
     let text = without_carriage_returns(text);
-    if keep_blanks { text } else { collapse_blanks(&text).into() }
+    let is_collapsed =
+        || memchr::memchr(b'\t', &text).is_none() && memchr::memmem::find(&text, b"  ").is_none();
+    if keep_blanks || is_collapsed() { text } else { collapse_blanks(&text).into() }
 }
 
 fn without_carriage_returns(text: &[u8]) -> Cow<'_, [u8]> {

@@ -105,8 +105,10 @@ fn any_text_compiles_or_is_refused() {
     let mut random = Rng::with_seed(2);
     let mut accepted = 0;
     for _ in 0..20_000 {
-        let regex: String =
-            (0..random.usize(..9)).filter_map(|_| random.choice("a1()[]{},|*+?^$\\.:-=".chars())).collect();
+        let regex: String = (0..random.usize(..9))
+            .filter_map(|_| random.choice(*b"a1()[]{},|*+?^$\\.:-="))
+            .map(char::from)
+            .collect();
         if compile(regex.as_bytes(), false).is_ok() {
             accepted += 1;
             assert!(by_search(&[&regex], Some(0), b"a1a1 aa\n").is_ok(), "{regex}");
