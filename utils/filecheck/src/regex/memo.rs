@@ -2,11 +2,11 @@
 
 /// Most searches end sooner than this, and are quicker without a record.
 const WORK_BEFORE_RECORDING: usize = 256;
-/// 256 MiB.
-const MOST_WORDS: usize = 1 << 25;
+/// 64 MiB.
+const MOST_WORDS: usize = 1 << 23;
 /// A few seconds.
-const ALLOWED_WORK: usize = 1 << 29;
-const ALLOWED_WORK_PER_BYTE: usize = 1 << 10;
+const ALLOWED_WORK: usize = 1 << 27;
+const ALLOWED_WORK_PER_BYTE: usize = 1 << 8;
 
 /// One bit for each state of a pattern at each position from `base` on.
 #[derive(Default)]

@@ -28,8 +28,10 @@ impl Haystack<'_> {
     /// The end of a copy of the `earlier` text, if there is one at `position`.
     pub(super) fn repeats(self, earlier: Range<usize>, position: usize, memo: &mut Memo) -> Option<usize> {
         let earlier = self.original.get(earlier)?;
-        memo.charge(1 + earlier.len() / 32);
-        self.original[position..].starts_with(earlier).then_some(position + earlier.len())
+        let later = self.original.get(position..position + earlier.len())?;
+        let agreeing = earlier.iter().zip(later).take_while(|(first, second)| first == second).count();
+        memo.charge(1 + agreeing / 4);
+        (agreeing == earlier.len()).then_some(position + agreeing)
     }
 }
 
