@@ -1,8 +1,11 @@
 //! Disassemble, inspect and rebuild AMD GPU code objects.
 
+pub mod analysis;
 pub mod container;
 pub mod listing;
 pub mod parallel;
+pub mod selection;
+pub mod view;
 
 pub use gfxobj_assembler as assembler;
 pub use gfxobj_code_object as code_object;

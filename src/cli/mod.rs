@@ -1,12 +1,16 @@
 //! One file per subcommand: flags in, a library call, text out.
 
 mod compare;
+mod extract;
+mod kernels;
 #[cfg(unix)]
 mod links;
+mod list;
 #[cfg(unix)]
 mod lit;
 mod mc;
 mod objdump;
+mod survey;
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
@@ -18,6 +22,9 @@ use gfxobj_tool::{Context, Status, Tool};
 const TOOLS: &[Tool] = &[
     objdump::TOOL,
     compare::TOOL,
+    list::TOOL,
+    kernels::TOOL,
+    extract::TOOL,
     mc::TOOL,
     #[cfg(unix)] lit::TOOL,
     #[cfg(unix)] links::TOOL,

@@ -76,10 +76,17 @@ impl<'data> CodeObject<'data> {
     /// The kernels among `symbols`, which are those of [`Elf::symbols`], in their order.
     /// A kernel whose descriptor is cut off is an error.
     pub fn kernels(&self, symbols: &[Symbol<'data>]) -> impl Iterator<Item = Result<Kernel<'data>>> {
+        self.kernels_where(symbols, |symbol| symbol.is_descriptor() || symbol.kind == STT_AMDGPU_HSA_KERNEL)
+    }
+
+    /// Takes the chosen symbols for kernels' headers, whatever their names: metadata may name any symbol.
+    pub fn kernels_where(
+        &self,
+        symbols: &[Symbol<'data>],
+        chosen: impl Fn(&Symbol<'data>) -> bool,
+    ) -> impl Iterator<Item = Result<Kernel<'data>>> {
         let relocated = self.relocated_entries(symbols);
-        let is_kernel = |symbol: &&Symbol<'_>| {
-            symbol.section.is_some() && (symbol.is_descriptor() || symbol.kind == STT_AMDGPU_HSA_KERNEL)
-        };
+        let is_kernel = move |symbol: &&Symbol<'data>| symbol.section.is_some() && chosen(symbol);
         symbols.iter().filter(is_kernel).map(move |symbol| {
             self.kernel(symbol, &relocated).ok_or_else(|| {
                 let section = symbol.section.and_then(|index| self.sections.get(index));
@@ -95,13 +102,17 @@ impl<'data> CodeObject<'data> {
         let bytes = self.bytes_from(place)?;
         let distance = ENTRY_FIELD.get(bytes);
         let nearby = Place { offset: place.offset.wrapping_add(distance), ..place };
-        let (name, header, entry) = if symbol.is_descriptor() {
+        let (name, header, entry) = if symbol.kind != STT_AMDGPU_HSA_KERNEL {
             let entry = if self.is_relocatable() {
                 relocated.get(&place).copied().or((distance != 0).then_some(nearby))
             } else {
                 self.place_at(symbol.value.wrapping_add(distance))
             };
-            (symbol.name.strip_suffix(b".kd")?, KernelHeader::Descriptor(bytes.first_chunk()?), entry)
+            (
+                symbol.name.strip_suffix(b".kd").unwrap_or(symbol.name),
+                KernelHeader::Descriptor(bytes.first_chunk()?),
+                entry,
+            )
         } else {
             (symbol.name, KernelHeader::KernelCode(bytes.first_chunk()?), Some(nearby))
         };

@@ -17,13 +17,17 @@ use crate::parallel;
 
 /// How many pieces are searched for further bundles to decompress alongside one.
 const LOOK_AHEAD: usize = 64;
+const SMALLEST_KEPT_OPEN: u64 = 1 << 20;
 
-/// Something that a user names as holding GPU code. Nothing is read until [`entries`](Self::entries).
+/// Something that a user names as holding GPU code. Its [`entries`](Self::entries) can be walked many times.
 pub struct Input {
+    /// As the user gave it.
+    pub name: PathBuf,
     files: Vec<Result<File, Damage>>,
     verify_hashes: bool,
 }
 
+#[derive(Clone)]
 struct File {
     /// As the user would write it.
     name: Arc<Path>,
@@ -32,9 +36,23 @@ struct File {
     origin: Origin,
 }
 
-enum Source {
-    Path(PathBuf),
-    Bytes(Contents),
+#[derive(Clone)]
+struct Source {
+    path: PathBuf,
+    /// A pipe can be read only once, and a mapping is quicker the second time.
+    opened: Option<Arc<Contents>>,
+}
+
+impl Source {
+    fn at(path: PathBuf) -> Self {
+        Self { path, opened: None }
+    }
+
+    fn named(path: PathBuf) -> Self {
+        let is_kept = path.metadata().is_ok_and(|file| !file.is_file() || file.len() >= SMALLEST_KEPT_OPEN);
+        let opened = is_kept.then(|| Contents::open(&path).ok()).flatten().map(Arc::new);
+        Self { path, opened }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +67,7 @@ impl Input {
     pub fn open(name: &Path, cwd: &Path) -> Self {
         let named = |name: &Path, slice| File {
             name: name.into(),
-            source: Source::Path(cwd.join(name)),
+            source: Source::named(cwd.join(name)),
             slice,
             origin: Origin::Named,
         };
@@ -59,14 +77,19 @@ impl Input {
             None if cwd.join(name).is_dir() => files_below(name, &cwd.join(name)),
             None => vec![Ok(named(name, Slice::default()))],
         };
-        Self { files, verify_hashes: false }
+        Self { name: name.to_owned(), files, verify_hashes: false }
     }
 
     /// Bytes that are already at hand; `name` stands for them in messages.
     pub fn from_contents(name: &Path, contents: Contents) -> Self {
-        let source = Source::Bytes(contents);
+        let source = Source { path: name.to_owned(), opened: Some(Arc::new(contents)) };
         let file = File { name: name.into(), source, slice: Slice::default(), origin: Origin::Named };
-        Self { files: vec![Ok(file)], verify_hashes: false }
+        Self { name: name.to_owned(), files: vec![Ok(file)], verify_hashes: false }
+    }
+
+    /// Whether it is a folder with other than exactly one file.
+    pub fn is_many_files(&self) -> bool {
+        self.files.len() != 1
     }
 
     /// Also checks compressed bundles against their MD5 hashes, which takes longer than decompressing.
@@ -74,8 +97,12 @@ impl Input {
         Self { verify_hashes: true, ..self }
     }
 
-    pub fn entries(self) -> Entries {
-        Entries { files: self.files.into(), pieces: VecDeque::new(), verify_hashes: self.verify_hashes }
+    pub fn entries(&self) -> Entries {
+        Entries {
+            files: self.files.clone().into(),
+            pieces: VecDeque::new(),
+            verify_hashes: self.verify_hashes,
+        }
     }
 }
 
@@ -97,7 +124,7 @@ fn files_below(name: &Path, folder: &Path) -> Vec<Result<File, Damage>> {
             let name = shown(item.path());
             Ok(File {
                 name,
-                source: Source::Path(item.into_path()),
+                source: Source::at(item.into_path()),
                 slice: Slice::default(),
                 origin: Origin::Folder,
             })
@@ -200,12 +227,9 @@ fn damaged(path: &Arc<Path>, offset: Option<usize>, cause: String) -> Piece {
 
 fn open(file: File) -> Vec<Piece> {
     let File { name, source, slice, origin } = file;
-    let (contents, path) = match source {
-        Source::Bytes(contents) => (contents, None),
-        Source::Path(path) => match Contents::open(&path) {
-            Ok(contents) => (contents, Some(path)),
-            Err(error) => return vec![damaged(&name, None, describe_io_error(&error))],
-        },
+    let contents = match source.opened.map_or_else(|| Contents::open(&source.path).map(Arc::new), Ok) {
+        Ok(contents) => contents,
+        Err(error) => return vec![damaged(&name, None, describe_io_error(&error))],
     };
     let size = slice.size.unwrap_or((contents.len() as u64).saturating_sub(slice.offset));
     let Some(range) = subrange(&(0..contents.len()), slice.offset, size) else {
@@ -218,21 +242,20 @@ fn open(file: File) -> Vec<Piece> {
         let offset = (range.start != 0).then_some(range.start);
         return Vec::from_iter((origin == Origin::Named).then(|| damaged(&name, offset, cause.to_owned())));
     };
-    let backing = Arc::new(contents);
     let beside = |archive: &Path, member: &str| archive.parent().unwrap_or(archive).join(member);
     let piece = |found| match found {
         // In a folder the members are met anyway, and thin archives may name each other in a circle.
         Found::OutsideMember(member) if origin == Origin::Named => {
-            let member_path = beside(path.as_deref()?, &member);
+            let member_path = beside(&source.path, &member);
             let name = beside(&name, &member).into();
             Some(if member_path.is_file() {
-                let source = Source::Path(member_path);
+                let source = Source::at(member_path);
                 Piece::Unopened(File { name, source, slice: Slice::default(), origin: Origin::ThinArchive })
             } else {
                 damaged(&name, None, "this member of a thin archive is missing".to_owned())
             })
         }
-        found => piece(&name, &backing, found),
+        found => piece(&name, &contents, found),
     };
     found.into_iter().filter_map(piece).collect()
 }

@@ -58,6 +58,14 @@ pub fn kernels(root: Value<'_>) -> impl ExactSizeIterator<Item = Kernel<'_>> {
     })
 }
 
+/// The kernels' `.symbol`s alone, which is quicker than [`kernels`].
+pub fn kernel_symbols(root: Value<'_>) -> impl Iterator<Item = &[u8]> {
+    root.get(KERNELS_KEY)
+        .into_iter()
+        .flat_map(Value::items)
+        .filter_map(|kernel| kernel.get(".symbol")?.as_bytes())
+}
+
 /// The number of kernels in a MessagePack note. In LLVM's order of keys this reads only its first bytes.
 pub fn kernel_count(note: &[u8]) -> Result<usize, Error> {
     match leading_array(note) {

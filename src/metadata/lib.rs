@@ -24,7 +24,7 @@ mod tests;
 mod yaml;
 
 pub use document::{Document, Entries, Error, Items, MOST_DEPTH, Value};
-pub use kernel::{Argument, Kernel, kernel_count, kernels};
+pub use kernel::{Argument, Kernel, kernel_count, kernel_symbols, kernels};
 pub use scalar::resolve_plain;
 pub use schema::{Violation, is_hsa, verify};
 pub use yaml::{Style, write_yaml};

@@ -67,6 +67,11 @@ impl Demangled {
         &self.text[self.name.clone()]
     }
 
+    /// The text without its return type.
+    pub fn name_and_parameters(&self) -> &str {
+        &self.text[self.name.start..]
+    }
+
     /// The last identifier of the name.
     pub fn short_name(&self) -> &str {
         &self.text[self.short_name.clone()]

@@ -1,0 +1,15 @@
+//! What a code object's kernels are, and what they need.
+
+mod extent;
+mod kernel;
+mod notes;
+mod occupancy;
+mod resources;
+mod target;
+
+pub use extent::{Extent, without_padding};
+pub use kernel::{Kernel, Program};
+pub use notes::{MetadataNote, metadata_notes};
+pub use occupancy::{Demand, Limit, Occupancy};
+pub use resources::Resources;
+pub use target::{Fit, Target};

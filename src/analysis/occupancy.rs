@@ -1,0 +1,136 @@
+//! How many waves of a kernel fit on a SIMD at once: the figure in clang's `; Occupancy:` comment.
+
+use std::ops::RangeInclusive;
+
+use gfxobj_descriptor::Scope;
+use gfxobj_gpu::{Family, Generation, Processor, WaveSize};
+
+/// What occupancy depends on.
+#[derive(Clone, Debug)]
+pub struct Demand {
+    pub processor: &'static Processor,
+    pub wave_size: WaveSize,
+    pub vgprs: u32,
+    /// What the descriptor asks for. Compilers ask for more than they use to hold occupancy down.
+    pub allocated_vgprs: u32,
+    pub sgprs: u32,
+    pub lds_bytes: u32,
+    /// The sizes that the kernel may be launched with. The better end counts.
+    pub workgroup_sizes: RangeInclusive<u32>,
+    /// Whether a workgroup has both compute units of a workgroup processor.
+    pub wgp_mode: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Occupancy {
+    pub waves: u32,
+    /// The most that the hardware holds of any kernel.
+    pub most_waves: u32,
+    pub limit: Limit,
+}
+
+/// What keeps occupancy from being higher.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Limit {
+    /// Nothing: the SIMD is full.
+    Hardware,
+    Vgprs,
+    Lds,
+    Sgprs,
+    /// Only whole workgroups fit, and each needs one of few barriers.
+    WorkgroupSize,
+}
+
+impl Limit {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hardware => "none",
+            Self::Vgprs => "vgprs",
+            Self::Lds => "lds",
+            Self::Sgprs => "sgprs",
+            Self::WorkgroupSize => "workgroup",
+        }
+    }
+}
+
+/// The processors whose register file is half as large again.
+const LARGE_REGISTER_FILE: [&str; 5] = ["gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201"];
+
+impl Occupancy {
+    pub fn of(demand: &Demand) -> Self {
+        let most_waves = demand.most_waves();
+        let (by_size, by_lds) = (demand.waves_by_workgroups(0), demand.waves_by_workgroups(demand.lds_bytes));
+        // Of equal limits the first is named, so the padded allocation never hides its cause.
+        let limits = [
+            (most_waves, Limit::Hardware),
+            (demand.waves_by_vgprs(demand.vgprs.min(demand.allocated_vgprs)), Limit::Vgprs),
+            (by_lds, if by_lds < by_size { Limit::Lds } else { Limit::WorkgroupSize }),
+            (demand.waves_by_sgprs(), Limit::Sgprs),
+            (demand.waves_by_vgprs(demand.allocated_vgprs), Limit::Vgprs),
+        ];
+        let (waves, limit) = limits.into_iter().min_by_key(|(waves, _)| *waves).unwrap_or(limits[0]);
+        Self { waves, most_waves, limit }
+    }
+}
+
+impl Demand {
+    fn most_waves(&self) -> u32 {
+        match self.processor.family {
+            _ if Scope::UNIFIED_AGPRS.has(self.processor) => 8,
+            family if family < Family::Gfx1010 => 10,
+            family if family < Family::Gfx1030 => 20,
+            _ => 16,
+        }
+    }
+
+    fn waves_by_vgprs(&self, vgprs: u32) -> u32 {
+        // For 64 lanes: the registers of a SIMD, and how many are handed out at a time.
+        let (total, granule) = match self.processor.family {
+            _ if Scope::UNIFIED_AGPRS.has(self.processor) => (512, 8),
+            _ if LARGE_REGISTER_FILE.contains(&self.processor.name) => (768, 12),
+            family if family < Family::Gfx1010 => (256, 4),
+            family if family < Family::Gfx1030 => (512, 4),
+            _ => (512, 8),
+        };
+        let scale = 64 / self.wave_size.lanes();
+        (total / granule / vgprs.div_ceil(granule * scale).max(1)).max(1)
+    }
+
+    fn waves_by_sgprs(&self) -> u32 {
+        // The most SGPRs that allow 10 waves, 9 waves, and so on.
+        let steps: &[u32] = match self.processor.generation() {
+            Generation::Gfx6 | Generation::Gfx7 => &[48, 56, 64, 72, 80],
+            Generation::Gfx8 | Generation::Gfx9 => &[80, 88, 100],
+            _ => return u32::MAX,
+        };
+        10 - steps.iter().filter(|&&step| self.sgprs > step).count() as u32
+    }
+
+    /// The LDS of one compute unit. Like clang, this counts bytes; the hardware hands out blocks.
+    fn lds_size(&self) -> u32 {
+        match self.processor.family {
+            Family::Gfx6 => 32 << 10,
+            Family::Gfx950 => 160 << 10,
+            Family::Gfx1250 | Family::Gfx1251 => 320 << 10,
+            _ => 64 << 10,
+        }
+    }
+
+    fn waves_by_workgroups(&self, lds_bytes: u32) -> u32 {
+        let has_pairs = (Family::Gfx1010..Family::Gfx1250).contains(&self.processor.family);
+        let units = if has_pairs && self.wgp_mode { 2 } else { 1 };
+        let simds = if has_pairs { 2 * units } else { 4 };
+        let by_lds = (units * self.lds_size()).checked_div(lds_bytes).unwrap_or(u32::MAX);
+        if by_lds == 0 {
+            return 1;
+        }
+        let waves_on_unit = |size: u32| {
+            let waves = size.div_ceil(self.wave_size.lanes()).max(1);
+            let barriers = if waves == 1 { u32::MAX } else { 16 * units };
+            waves * (self.most_waves() * simds / waves).min(barriers).min(by_lds)
+        };
+        let best =
+            waves_on_unit(*self.workgroup_sizes.start()).max(waves_on_unit(*self.workgroup_sizes.end()));
+        best.div_ceil(simds).max(1)
+    }
+}

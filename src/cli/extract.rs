@@ -1,0 +1,184 @@
+//! `gfxobj extract`.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use clap::{CommandFactory, Parser};
+use gfxobj::container::{Content, Entry, Input};
+use gfxobj::view::{byte_size, counted, printable};
+use gfxobj_tool::{Contents, Context, Status, Tool, describe_io_error, parse_args};
+use tempfile::TempPath;
+
+use super::USAGE_STATUS;
+use super::survey::{InputFlags, Picked, Survey};
+
+pub const TOOL: Tool = Tool { name: "extract", links: &[], command: Flags::command, run };
+
+/// Of a file's, member's or target's name in a new file's name.
+const LONGEST_PART: usize = 72;
+
+/// Write each code object to a file of its own
+#[derive(Parser)]
+#[command(after_help = "Files are named BUNDLE-TARGET.co, as in 007-gfx90a_xnack-.co.
+
+Example:
+  gfxobj extract librocsparse.so --target gfx90a -o objects")]
+struct Flags {
+    #[command(flatten)]
+    input: InputFlags,
+    /// The folder to write to; it is made if need be
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Also write entries that are not code objects, such as bitcode and SPIR-V
+    #[arg(long)]
+    all: bool,
+    /// Replace files of the same name that hold something else
+    #[arg(long)]
+    force: bool,
+}
+
+/// An entry that is written, but does not have its name yet.
+struct Staged {
+    file: TempPath,
+    stem: String,
+    extension: &'static str,
+    size: usize,
+}
+
+fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
+    let flags: Flags = match parse_args(args, context, USAGE_STATUS) {
+        Ok(flags) => flags,
+        Err(status) => return status,
+    };
+    let mut survey = Survey::new(args, flags.input, context);
+    survey.inputs = survey.inputs.into_iter().map(Input::verify_hashes).collect();
+    let names_files = survey.inputs.len() > 1 || survey.inputs.iter().any(Input::is_many_files);
+    let folder = context.resolve(&flags.output);
+    let blame =
+        |path: &Path, error| io::Error::other(format!("'{}': {}", path.display(), describe_io_error(&error)));
+
+    let stage = |picked: &mut Picked<'_>| {
+        if picked.selection.names_kernels() && picked.selection.kernels_of(&picked.program()?).is_empty() {
+            return None;
+        }
+        let entry = picked.entry;
+        Some((flags.all || entry.slot.content == Content::CodeObject).then(|| {
+            let (stem, extension) =
+                (stem(entry, &picked.target.to_string(), names_files), extension(entry.slot.content));
+            Ok(Staged {
+                file: write_unnamed(&folder, entry.bytes())?,
+                stem,
+                extension,
+                size: entry.bytes().len(),
+            })
+        }))
+    };
+    let (mut names, mut bytes, mut skipped, mut kept) = (UniqueNames::default(), 0, 0, Vec::new());
+    survey.run(context, stage, |staged: Option<io::Result<Staged>>, _| {
+        let Some(staged) = staged.transpose().map_err(|error| blame(&flags.output, error))? else {
+            skipped += 1;
+            return Ok(());
+        };
+        let name = names.take(&staged.stem, staged.extension);
+        let shown = flags.output.join(&name);
+        match put_in_place(staged.file, &folder.join(name), flags.force)
+            .map_err(|error| blame(&shown, error))?
+        {
+            true => bytes += staged.size as u64,
+            false => kept.push(shown),
+        }
+        Ok(())
+    });
+
+    for path in &kept {
+        survey.error(
+            context,
+            format!("'{}': exists and holds something else; --force replaces it", path.display()),
+        );
+    }
+    if skipped != 0 {
+        survey.note(
+            context,
+            format!(
+                "left out {} of other kinds, such as bitcode; --all writes them",
+                counted(skipped, "item")
+            ),
+        );
+    }
+    let count = names.0.len() - kept.len();
+    if count != 0 {
+        let line =
+            format!("wrote {} ({}) to {}", counted(count, "file"), byte_size(bytes), flags.output.display());
+        let written = writeln!(context.stdout, "{}", printable(&line));
+        survey.check(written, context);
+    } else if survey.status == 0 {
+        survey.error(context, "there are no code objects");
+    }
+    survey.status
+}
+
+fn write_unnamed(folder: &Path, bytes: &[u8]) -> io::Result<TempPath> {
+    let create = || tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
+    let mut file = create().or_else(|_| fs::create_dir_all(folder).and_then(|()| create()))?;
+    file.as_file_mut().write_all(bytes)?;
+    Ok(file.into_temp_path())
+}
+
+/// False if something else has the name. Renaming never writes through a link that is there.
+fn put_in_place(staged: TempPath, path: &Path, force: bool) -> io::Result<bool> {
+    match if force { staged.persist(path) } else { staged.persist_noclobber(path) } {
+        Ok(()) => Ok(true),
+        Err(refusal) if refusal.error.kind() == ErrorKind::AlreadyExists => {
+            Ok(path.is_file() && *Contents::open(path)? == *Contents::open(&refusal.path)?)
+        }
+        Err(failure) => Err(failure.error),
+    }
+}
+
+fn stem(entry: &Entry, target: &str, names_files: bool) -> String {
+    let without_extension = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let file = (names_files || entry.is_whole_file()).then(|| without_extension(&entry.path));
+    let member = entry.slot.member().map(|member| without_extension(Path::new(member)));
+    let place = (!entry.is_whole_file()).then(|| {
+        [format!("{:03}", entry.slot.group), entry.slot.claimed_target().unwrap_or(target).to_owned()]
+    });
+    let is_safe = |character: char| character.is_ascii_alphanumeric() || "+-_.".contains(character);
+    let clean =
+        |part: String| part.chars().take(LONGEST_PART).map(|c| if is_safe(c) { c } else { '_' }).collect();
+    let parts: Vec<String> =
+        file.into_iter().chain(member).chain(place.into_iter().flatten()).map(clean).collect();
+    let stem = parts.join("-");
+    // Neither hidden, nor like a flag.
+    if stem.is_empty() || stem.starts_with(['.', '-']) { format!("_{stem}") } else { stem }
+}
+
+fn extension(content: Content) -> &'static str {
+    match content {
+        Content::CodeObject => "co",
+        Content::Bitcode => "bc",
+        Content::SpirV => "spv",
+        Content::Archive => "a",
+        Content::Text => "txt",
+        _ => "bin",
+    }
+}
+
+/// Each name given out, in lower case for file systems that ignore case, with how often it was asked for.
+#[derive(Default)]
+struct UniqueNames(HashMap<String, usize>);
+
+impl UniqueNames {
+    fn take(&mut self, stem: &str, extension: &str) -> String {
+        let name = format!("{stem}.{extension}");
+        let uses = self.0.entry(name.to_lowercase()).or_default();
+        *uses += 1;
+        match *uses {
+            1 => name,
+            // No stem has a tilde of its own.
+            uses => self.take(&format!("{stem}~{uses}"), extension),
+        }
+    }
+}
