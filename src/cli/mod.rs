@@ -10,6 +10,7 @@ mod list;
 mod lit;
 mod mc;
 mod objdump;
+mod readelf;
 mod survey;
 
 use std::ffi::{OsStr, OsString};
@@ -21,6 +22,8 @@ use gfxobj_tool::{Context, Status, Tool};
 #[rustfmt::skip]
 const TOOLS: &[Tool] = &[
     objdump::TOOL,
+    readelf::READELF,
+    readelf::READOBJ,
     compare::TOOL,
     list::TOOL,
     kernels::TOOL,

@@ -39,7 +39,7 @@ pub struct SelectionFlags {
 }
 
 /// Unknown processors pass, since a file may be newer than gfxobj; a mistaken setting does not.
-fn parse_target(text: &str) -> Result<Target, String> {
+pub fn parse_target(text: &str) -> Result<Target, String> {
     let text = text.trim().to_lowercase();
     match gfxobj::gpu::TargetId::after_triple(&text) {
         Ok(_) | Err(gfxobj::gpu::TargetIdError::UnknownProcessor(_)) => Ok(Target::named(&text)),

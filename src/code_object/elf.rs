@@ -25,12 +25,27 @@ pub struct Header {
     pub machine: elf::Machine,
     pub entry: u64,
     pub flags: u32,
+    pub version: u32,
+    pub size: u16,
+    pub segment_table: Table,
+    pub section_table: Table,
+    /// `e_shstrndx` as stored.
+    pub names_index: u16,
+}
+
+/// Where the header says that a table is. The count is as stored: a large one is kept in section 0.
+#[derive(Clone, Copy, Debug)]
+pub struct Table {
+    pub offset: u64,
+    pub entry_size: u16,
+    pub count: u16,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Section<'data> {
     pub index: usize,
     pub name: &'data [u8],
+    pub name_offset: u32,
     pub kind: elf::SectionType,
     pub flags: elf::SectionFlags,
     pub address: u64,
@@ -72,11 +87,47 @@ impl<T: FileHeader<Endian = Endianness>> Class for T {}
 
 impl<'data> Elf<'data> {
     pub fn parse(data: &'data [u8]) -> Result<Self> {
+        let mut elf = Self::parse_header(data)?;
+        elf.sections = elf.unnamed_sections()?;
+        let Some(names) = elf.section_names()? else { return Ok(elf) };
+        let table = elf.header.section_table;
+        for section in &mut elf.sections {
+            section.name = string_at(names, section.name_offset.into()).ok_or_else(|| {
+                let offset = table.offset + section.index as u64 * u64::from(table.entry_size);
+                Error::at(
+                    offset,
+                    format!("the name of section {} lies outside the string table", section.index),
+                )
+            })?;
+        }
+        Ok(elf)
+    }
+
+    /// The first step of [`parse`](Self::parse), for a reader that shows what it can of a damaged file.
+    pub fn parse_header(data: &'data [u8]) -> Result<Self> {
         match data {
             [0x7f, b'E', b'L', b'F', 1, ..] => parse::<FileHeader32<Endianness>>(data),
             [0x7f, b'E', b'L', b'F', ..] => parse::<FileHeader64<Endianness>>(data),
             _ => Err(Error::NotElf),
         }
+    }
+
+    /// The second step: the section headers, with empty names.
+    pub fn unnamed_sections(&self) -> Result<Vec<Section<'data>>> {
+        by_class!(self, unnamed_sections())
+    }
+
+    /// The third step: the table of section names, if the file has one.
+    pub fn section_names(&self) -> Result<Option<&'data [u8]>> {
+        let index = match (self.sections.first(), elf::SymbolSection(self.header.names_index)) {
+            (None, _) | (_, elf::SHN_UNDEF) => return Ok(None),
+            (Some(first), elf::SHN_XINDEX) => first.link,
+            (_, index) => index.0.into(),
+        };
+        let names = self.sections.get(index as usize).ok_or_else(|| {
+            Error::at(0, format!("the section names are said to be in section {index}, which does not exist"))
+        })?;
+        self.contents(names).map(Some)
     }
 
     pub fn is_amd_gpu(&self) -> bool {
@@ -180,9 +231,26 @@ fn parse<C: Class>(data: &[u8]) -> Result<Elf<'_>> {
         machine: raw.e_machine(endianness),
         entry: raw.e_entry(endianness).into(),
         flags: raw.e_flags(endianness).0,
+        version: raw.e_version(endianness),
+        size: raw.e_ehsize(endianness),
+        segment_table: Table {
+            offset: raw.e_phoff(endianness).into(),
+            entry_size: raw.e_phentsize(endianness),
+            count: raw.e_phnum(endianness),
+        },
+        section_table: Table {
+            offset: raw.e_shoff(endianness).into(),
+            entry_size: raw.e_shentsize(endianness),
+            count: raw.e_shnum(endianness),
+        },
+        names_index: raw.e_shstrndx(endianness).0,
     };
-    let mut elf = Elf { data, header, sections: Vec::new() };
+    Ok(Elf { data, header, sections: Vec::new() })
+}
 
+fn unnamed_sections<'data, C: Class>(elf: &Elf<'data>) -> Result<Vec<Section<'data>>> {
+    let (data, endianness) = (elf.data, elf.header.endianness);
+    let raw = C::parse(data).map_err(|error| Error::at(0, error))?;
     let table_offset = raw.e_shoff(endianness).into();
     let headers = raw.section_headers(endianness, data).map_err(|error| {
         let size = u64::from(raw.e_shnum(endianness)) * size_of::<C::SectionHeader>() as u64;
@@ -194,6 +262,7 @@ fn parse<C: Class>(data: &[u8]) -> Result<Elf<'_>> {
     let read = |(index, raw): (usize, &C::SectionHeader)| Section {
         index,
         name: &[],
+        name_offset: raw.sh_name(endianness),
         kind: raw.sh_type(endianness),
         flags: raw.sh_flags(endianness),
         address: raw.sh_addr(endianness).into(),
@@ -204,25 +273,7 @@ fn parse<C: Class>(data: &[u8]) -> Result<Elf<'_>> {
         alignment: raw.sh_addralign(endianness).into(),
         entry_size: raw.sh_entsize(endianness).into(),
     };
-    elf.sections = headers.iter().enumerate().map(read).collect();
-
-    let Some(names_index) = raw.shstrndx(endianness, data).ok().filter(|_| !headers.is_empty()) else {
-        return Ok(elf);
-    };
-    let names = elf.sections.get(names_index as usize).ok_or_else(|| {
-        Error::at(
-            0,
-            format!("the section names are said to be in section {names_index}, which does not exist"),
-        )
-    })?;
-    let names = elf.contents(names)?;
-    for (section, raw) in elf.sections.iter_mut().zip(headers) {
-        section.name = string_at(names, raw.sh_name(endianness).into()).ok_or_else(|| {
-            let offset = table_offset + (section.index * size_of::<C::SectionHeader>()) as u64;
-            Error::at(offset, format!("the name of section {} lies outside the string table", section.index))
-        })?;
-    }
-    Ok(elf)
+    Ok(headers.iter().enumerate().map(read).collect())
 }
 
 fn segments<C: Class>(elf: &Elf<'_>) -> Result<Vec<Segment>> {

@@ -14,7 +14,7 @@ use gfxobj_gpu::{CodeObjectVersion, ElfFlags, IsaVersion, TargetId};
 /// The types and constants of ELF's fields.
 pub use object::elf as constants;
 
-pub use elf::{Elf, Header, Section, Segment, string_at};
+pub use elf::{Elf, Header, Section, Segment, Table, string_at};
 pub use kernels::{Kernel, KernelHeader, Place};
 pub use tables::{DynamicEntry, Note, Relocation, Symbol};
 pub use versions::Version;

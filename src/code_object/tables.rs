@@ -9,6 +9,7 @@ use crate::{Elf, Error, Result, Section, string_at};
 #[derive(Clone, Copy, Debug)]
 pub struct Symbol<'data> {
     pub name: &'data [u8],
+    pub name_offset: u32,
     /// An address; in a relocatable file, an offset into the section.
     pub value: u64,
     pub size: u64,
@@ -58,7 +59,13 @@ impl<'data> Elf<'data> {
 
     /// The symbols of one table, by index.
     pub fn symbols_in(&self, table: &Section<'_>) -> Result<Vec<Symbol<'data>>> {
-        by_class!(self, symbols(table))
+        let names = self.contents(self.linked(table, table.link)?)?;
+        by_class!(self, symbols(table, Some(names)))
+    }
+
+    /// The same with empty names, which a damaged string table cannot stop.
+    pub fn unnamed_symbols_in(&self, table: &Section<'_>) -> Result<Vec<Symbol<'data>>> {
+        by_class!(self, symbols(table, None))
     }
 
     /// The symbols that a relocation section's entries refer to.
@@ -85,10 +92,7 @@ impl<'data> Elf<'data> {
     /// A damaged note ends its section with an error.
     pub fn notes(&self) -> impl Iterator<Item = Result<Note<'data>>> + use<'data> {
         let mut found = Vec::new();
-        let mut read = |bytes: Result<&'data [u8]>, offset, alignment| {
-            let walked = bytes.and_then(|bytes| walk_notes(self, bytes, offset, alignment, &mut found));
-            found.extend(walked.err().map(Err));
-        };
+        let mut read = |bytes, offset, alignment| found.extend(self.notes_in(bytes, offset, alignment));
         for section in self.sections.iter().filter(|section| section.kind == elf::SHT_NOTE) {
             read(self.contents(section), section.offset, section.alignment);
         }
@@ -100,15 +104,50 @@ impl<'data> Elf<'data> {
         found.into_iter()
     }
 
+    /// The notes in the contents of one section or segment, which starts at `offset`.
+    pub fn notes_in(
+        &self,
+        contents: Result<&'data [u8]>,
+        offset: u64,
+        alignment: u64,
+    ) -> Vec<Result<Note<'data>>> {
+        let mut found = Vec::new();
+        let walked = contents.and_then(|bytes| walk_notes(self, bytes, offset, alignment, &mut found));
+        found.extend(walked.err().map(Err));
+        found
+    }
+
     /// The dynamic table up to its `DT_NULL`, from its segment or else its section.
     pub fn dynamic_entries(&self) -> Result<Vec<DynamicEntry>> {
+        Ok(self.dynamic_table()?.1.into_iter().take_while(|entry| entry.tag != elf::DT_NULL).collect())
+    }
+
+    /// Where the dynamic table starts, and all the entries that it has room for.
+    pub fn dynamic_table(&self) -> Result<(u64, Vec<DynamicEntry>)> {
         let segment = self.segments()?.into_iter().find(|segment| segment.kind == elf::PT_DYNAMIC);
-        let bytes = match (segment, self.section_by_kind(elf::SHT_DYNAMIC)) {
-            (Some(segment), _) if segment.file_size > 0 => self.segment_contents(&segment)?,
-            (_, Some(section)) => self.contents(section)?,
-            _ => &[],
+        let (offset, bytes) = match (segment, self.section_by_kind(elf::SHT_DYNAMIC)) {
+            (Some(segment), _) if segment.file_size > 0 => (segment.offset, self.segment_contents(&segment)?),
+            (_, Some(section)) => (section.offset, self.contents(section)?),
+            _ => (0, &[][..]),
         };
-        Ok(by_class!(self, dynamic_entries(bytes)))
+        Ok((offset, by_class!(self, dynamic_entries(bytes))))
+    }
+
+    /// The strings that the dynamic table's entries refer to.
+    pub fn dynamic_strings(&self, entries: &[DynamicEntry]) -> Option<&'data [u8]> {
+        let value = |tag| entries.iter().find(|entry| entry.tag == tag).map(|entry| entry.value);
+        let Some(address) = value(elf::DT_STRTAB) else {
+            return self
+                .contents(self.sections.get(self.section_by_kind(elf::SHT_DYNSYM)?.link as usize)?)
+                .ok();
+        };
+        let segments = self.segments().ok()?;
+        let segment = segments.iter().find(|segment| {
+            segment.kind == elf::PT_LOAD && address.wrapping_sub(segment.address) < segment.file_size
+        })?;
+        let rest =
+            self.segment_contents(segment).ok()?.get(address.wrapping_sub(segment.address) as usize..)?;
+        value(elf::DT_STRSZ).and_then(|size| rest.get(..size as usize)).or(Some(rest))
     }
 
     pub(crate) fn entries<T: Pod>(&self, section: &Section<'_>) -> Result<&'data [T]> {
@@ -122,9 +161,12 @@ impl<'data> Elf<'data> {
     }
 }
 
-fn symbols<'data, C: Class>(elf: &Elf<'data>, table: &Section<'_>) -> Result<Vec<Symbol<'data>>> {
+fn symbols<'data, C: Class>(
+    elf: &Elf<'data>,
+    table: &Section<'_>,
+    names: Option<&'data [u8]>,
+) -> Result<Vec<Symbol<'data>>> {
     let endianness = elf.header.endianness;
-    let names = elf.contents(elf.linked(table, table.link)?)?;
     let extends =
         |other: &&Section<'_>| other.kind == elf::SHT_SYMTAB_SHNDX && other.link as usize == table.index;
     let large_indexes: &[U32<Endianness>] =
@@ -132,10 +174,12 @@ fn symbols<'data, C: Class>(elf: &Elf<'data>, table: &Section<'_>) -> Result<Vec
     let entries = elf.entries::<C::Sym>(table)?;
     let mut symbols = Vec::with_capacity(entries.len());
     for (index, raw) in entries.iter().enumerate() {
-        let name = string_at(names, raw.st_name(endianness).into()).ok_or_else(|| {
-            let offset = table.offset + (index * size_of::<C::Sym>()) as u64;
-            Error::at(offset, format!("the name of symbol {index} lies outside the string table"))
-        })?;
+        let name_offset = raw.st_name(endianness);
+        let name =
+            names.map_or(Some(&[][..]), |names| string_at(names, name_offset.into())).ok_or_else(|| {
+                let offset = table.offset + (index * size_of::<C::Sym>()) as u64;
+                Error::at(offset, format!("the name of symbol {index} lies outside the string table"))
+            })?;
         let raw_section = raw.st_shndx(endianness);
         let section = match raw_section {
             elf::SHN_XINDEX => large_indexes.get(index).map(|large| large.get(endianness) as usize),
@@ -144,6 +188,7 @@ fn symbols<'data, C: Class>(elf: &Elf<'data>, table: &Section<'_>) -> Result<Vec
         };
         symbols.push(Symbol {
             name,
+            name_offset,
             value: raw.st_value(endianness).into(),
             size: raw.st_size(endianness).into(),
             kind: raw.st_type(),
@@ -206,6 +251,5 @@ fn dynamic_entries<C: Class>(elf: &Elf<'_>, bytes: &[u8]) -> Vec<DynamicEntry> {
     let entries = whole.map_or(&[][..], |(entries, _)| entries).iter();
     entries
         .map(|raw| DynamicEntry { tag: raw.d_tag(endianness), value: raw.d_val(endianness).into() })
-        .take_while(|entry| entry.tag != elf::DT_NULL)
         .collect()
 }

@@ -1,5 +1,7 @@
 //! Symbol versions, which host libraries have.
 
+use std::ptr::from_ref;
+
 use object::read::elf::SectionHeader;
 use object::{U16, elf};
 
@@ -18,6 +20,10 @@ pub struct Version<'data> {
     pub file: Option<&'data [u8]>,
     /// The versions that a defined one succeeds.
     pub parents: Vec<&'data [u8]>,
+    /// The version of the record's own format.
+    pub revision: u16,
+    /// Where in the section the definition or library is, and then each name.
+    pub offsets: Vec<u64>,
 }
 
 impl<'data> Elf<'data> {
@@ -44,20 +50,26 @@ fn versions<'data, C: Class>(
 ) -> object::Result<Vec<Version<'data>>> {
     let order = elf.header.endianness;
     let string = |offset: u32| string_at(strings, offset.into()).unwrap_or(b"<corrupt>");
+    let place =
+        |record: *const ()| ((record.addr() - elf.data.as_ptr().addr()) as u64).wrapping_sub(section.offset);
     let mut versions = Vec::new();
     let Some(header) = C::parse(elf.data)?.section_headers(order, elf.data)?.get(section.index) else {
         return Ok(versions);
     };
     for definition in header.gnu_verdef(order, elf.data)?.into_iter().flat_map(|found| found.0) {
         let (raw, names) = definition?;
-        let mut names = names.map(|name| Ok(string(name?.vda_name.get(order))));
+        let records = names.collect::<object::Result<Vec<_>>>()?;
+        let mut names = records.iter().map(|name| string(name.vda_name.get(order)));
+        let places = records.iter().map(|&name| place(from_ref(name).cast()));
         versions.push(Version {
             index: raw.vd_ndx.get(order).0,
-            name: names.next().transpose()?.unwrap_or_default(),
+            name: names.next().unwrap_or_default(),
             flags: raw.vd_flags.get(order).0,
             hash: raw.vd_hash.get(order),
             file: None,
-            parents: names.collect::<object::Result<_>>()?,
+            parents: names.collect(),
+            revision: raw.vd_version.get(order),
+            offsets: [place(from_ref(raw).cast())].into_iter().chain(places).collect(),
         });
     }
     for library in header.gnu_verneed(order, elf.data)?.into_iter().flat_map(|found| found.0) {
@@ -71,6 +83,8 @@ fn versions<'data, C: Class>(
                 hash: raw.vna_hash.get(order),
                 file: Some(string(library.vn_file.get(order))),
                 parents: Vec::new(),
+                revision: library.vn_version.get(order),
+                offsets: vec![place(from_ref(library).cast()), place(from_ref(raw).cast())],
             });
         }
     }

@@ -22,3 +22,4 @@ pub use entry::{Content, Damage, Entry, Layer, LayerKind, Slot};
 pub use input::{Entries, Input};
 pub use offload_binary::OffloadImage;
 pub use scanner::{Found, scan};
+pub use uri::format as format_uri;

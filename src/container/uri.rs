@@ -45,7 +45,7 @@ fn c_number(text: &str) -> Option<u64> {
     }
 }
 
-pub(super) fn format(path: &Path, range: &Range<usize>) -> String {
+pub fn format(path: &Path, range: &Range<usize>) -> String {
     let path = percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED);
     format!("{SCHEME}{path}#offset={}&size={}", range.start, range.len())
 }

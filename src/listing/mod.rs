@@ -1,3 +1,4 @@
 //! Views of a file as text, in the formats of the tools that they stand in for.
 
 pub mod objdump;
+pub mod readelf;

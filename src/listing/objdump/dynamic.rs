@@ -23,7 +23,7 @@ pub fn table(elf: &Elf<'_>, out: &mut dyn Output) -> Result {
         known.map_or_else(|| format!("<unknown:>{tag:#x}"), |known| known.short_name().to_owned())
     };
     let name_width = entries.iter().map(|entry| tag_name(entry).len()).max().unwrap_or(0);
-    let strings = string_table(elf, &entries);
+    let strings = elf.dynamic_strings(&entries);
     writeln!(out, "\nDynamic Section:")?;
     for entry in &entries {
         let text =
@@ -42,19 +42,6 @@ pub fn table(elf: &Elf<'_>, out: &mut dyn Output) -> Result {
         }
     }
     Ok(())
-}
-
-fn string_table<'data>(elf: &Elf<'data>, entries: &[DynamicEntry]) -> Option<&'data [u8]> {
-    let value = |tag| entries.iter().find(|entry| entry.tag == tag).map(|entry| entry.value);
-    let Some(address) = value(elf::DT_STRTAB) else {
-        return elf.contents(elf.sections.get(elf.section_by_kind(elf::SHT_DYNSYM)?.link as usize)?).ok();
-    };
-    let segments = elf.segments().ok()?;
-    let segment = segments.iter().find(|segment| {
-        segment.kind == elf::PT_LOAD && address.wrapping_sub(segment.address) < segment.file_size
-    })?;
-    let rest = elf.segment_contents(segment).ok()?.get(address.wrapping_sub(segment.address) as usize..)?;
-    value(elf::DT_STRSZ).and_then(|size| rest.get(..size as usize)).or(Some(rest))
 }
 
 pub fn versions(elf: &Elf<'_>, out: &mut dyn Output) -> Result {

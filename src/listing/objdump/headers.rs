@@ -14,7 +14,7 @@ pub fn format_name(elf: &Elf<'_>) -> String {
 }
 
 /// What the format's name and the `architecture:` line call the machine: AMD's GPUs and their hosts.
-fn machine_names(elf: &Elf<'_>) -> (&'static str, &'static str) {
+pub fn machine_names(elf: &Elf<'_>) -> (&'static str, &'static str) {
     let header = &elf.header;
     match (header.machine, header.endianness == Endianness::Little) {
         (elf::EM_AMDGPU, _) => match header.flags as u8 {
@@ -30,6 +30,11 @@ fn machine_names(elf: &Elf<'_>) -> (&'static str, &'static str) {
         (elf::EM_PPC64, false) => ("powerpc", "powerpc64"),
         (elf::EM_RISCV, true) if header.is_64_bit => ("littleriscv", "riscv64"),
         (elf::EM_LOONGARCH, true) if header.is_64_bit => ("loongarch", "loongarch64"),
+        (elf::EM_MIPS, true) if !header.is_64_bit => ("mips", "mipsel"),
+        (elf::EM_MIPS, false) if !header.is_64_bit => ("mips", "mips"),
+        (elf::EM_SPARC | elf::EM_SPARC32PLUS, is_little) => {
+            ("sparc", if is_little { "sparcel" } else { "sparc" })
+        }
         _ => ("unknown", "unknown"),
     }
 }

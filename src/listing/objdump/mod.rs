@@ -26,7 +26,7 @@ use gfxobj_code_object::{self as code_object, CodeObject, Elf, Section};
 use gfxobj_gpu::{Features, Processor};
 
 pub use disassembly::disassemble_raw;
-pub use headers::format_name;
+pub use headers::{format_name, machine_names};
 pub use offloading::Offloading;
 pub use wave_sizes::WaveSizes;
 

@@ -1,0 +1,107 @@
+//! What llvm-readelf and llvm-readobj print.
+//!
+//! Each part has one module, which gathers its facts once and prints them in either [`Style`].
+
+mod dumps;
+mod dynamic;
+mod file;
+mod groups;
+mod header;
+mod note_contents;
+mod notes;
+mod offloading;
+mod page;
+mod relocations;
+mod sections;
+mod segments;
+mod symbols;
+mod versions;
+
+use gfxobj_code_object::Elf;
+
+use file::File;
+pub use offloading::offloading;
+use page::say;
+pub use page::{Message, Page, Severity};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Style {
+    /// Tables, as readelf prints them.
+    #[default]
+    Gnu,
+    /// Nested fields, as readobj prints them.
+    Llvm,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub style: Style,
+    pub parts: Parts,
+    pub demangle: bool,
+    /// In the LLVM style: a field on each line of a relocation, and more under each section header.
+    pub expand_relocations: bool,
+    pub section_data: bool,
+    pub section_relocations: bool,
+    pub section_symbols: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Parts {
+    pub file_header: bool,
+    pub sections: bool,
+    pub segments: bool,
+    pub section_mapping: bool,
+    pub dynamic_table: bool,
+    pub needed_libraries: bool,
+    pub relocations: bool,
+    pub symbols: bool,
+    pub dynamic_symbols: bool,
+    /// Names or numbers of sections.
+    pub string_dumps: Vec<String>,
+    pub hex_dumps: Vec<String>,
+    pub versions: bool,
+    pub groups: bool,
+    pub notes: bool,
+}
+
+type Part = fn(&File<'_>, &mut Page);
+
+/// Appends a listing of the ELF file in `bytes`. With `titled`, the GNU style too starts with the file's name.
+pub fn list(name: &str, bytes: &[u8], options: &Options, titled: bool, page: &mut Page) {
+    match Elf::parse_header(bytes) {
+        Ok(elf) => list_parts(name, elf, options, titled, page),
+        Err(error) => page.fail(error),
+    }
+}
+
+fn list_parts(name: &str, elf: Elf<'_>, options: &Options, titled: bool, out: &mut Page) {
+    let (file, damage) = File::new(elf, options);
+    if titled || !file.is_gnu() {
+        say!(out, "\nFile: {name}");
+    }
+    if !file.is_gnu() {
+        header::summary(&file, out);
+    }
+    let parts = &options.parts;
+    if parts.file_header {
+        header::list(&file, out);
+    }
+    if let Some(damage) = damage {
+        return out.fail(format_args!("unable to continue dumping, the file is corrupt: {damage}"));
+    }
+    let in_order: [(bool, Part); _] = [
+        (parts.sections, sections::list),
+        (parts.segments, segments::list),
+        (parts.section_mapping, segments::mapping),
+        (parts.dynamic_table, dynamic::list),
+        (parts.needed_libraries, dynamic::needed_libraries),
+        (parts.relocations, relocations::list),
+        (parts.symbols || parts.dynamic_symbols, symbols::list),
+        (!parts.string_dumps.is_empty(), dumps::strings),
+        (!parts.hex_dumps.is_empty(), dumps::hex),
+        (parts.versions, versions::list),
+        (parts.groups, groups::list),
+        (parts.notes, notes::list),
+    ];
+    in_order.into_iter().filter(|(wanted, _)| *wanted).for_each(|(_, list)| list(&file, out));
+}
