@@ -1,6 +1,7 @@
 //! One file of cases for each area. It makes its inputs, and calls [`Bench::compare`] for each row.
 
 mod filecheck;
+mod lit;
 mod objdump;
 
 use crate::Result;
@@ -12,4 +13,5 @@ type Area = (&'static str, fn(&Bench) -> Result);
 pub const AREAS: &[Area] = &[
     ("objdump", objdump::run),
     ("filecheck", filecheck::run),
+    ("lit", lit::run),
 ];
