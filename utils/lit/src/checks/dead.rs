@@ -155,10 +155,11 @@ impl<'a> Test<'a> {
             return Some(format!("'{word}' is no directive; is it '{meant}'?"));
         }
         let prefix = stem.unwrap_or(word);
+        let is_heading = rest.trim_end() == ":";
         let is_remark = word.split(['-', '_']).any(|part| REMARKS.split(' ').any(|remark| remark == part));
         let is_meant = prefix.starts_with(CHECK_PREFIX)
             || (stem.is_some() && prefix != "DO")
-            || (!self.prefixes.is_empty() && is_capitals(word) && word.len() > 1);
+            || (!self.prefixes.is_empty() && is_capitals(word) && word.len() > 1 && !is_heading);
         (in_directive_style && is_meant && !is_remark)
             .then(|| format!("no RUN line uses the prefix '{prefix}'"))
     }
