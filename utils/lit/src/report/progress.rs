@@ -54,7 +54,9 @@ impl<'a> Progress<'a> {
             text += &format!("{}\n{STARS}\n", outcome.log);
         }
         text += outcome.update.as_deref().unwrap_or_default();
-        self.console.print(&text);
+        if !text.is_empty() {
+            self.console.print(&text);
+        }
         for (place, message) in &outcome.warnings {
             self.console.diagnose_at(Level::Warning, place, message);
         }
