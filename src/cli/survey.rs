@@ -125,7 +125,7 @@ impl Survey {
             match (name == Path::new("-")).then(|| context.read_input(name)) {
                 None => survey.inputs.push(Input::open(name, context.cwd)),
                 Some(Ok(contents)) => {
-                    survey.inputs.push(Input::from_contents(Path::new("<stdin>"), contents))
+                    survey.inputs.push(Input::from_contents(Path::new("<stdin>"), context.cwd, contents))
                 }
                 Some(Err(error)) => {
                     survey.error(context, format!("'<stdin>': {}", describe_io_error(&error)))

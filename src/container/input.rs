@@ -81,8 +81,8 @@ impl Input {
     }
 
     /// Bytes that are already at hand; `name` stands for them in messages.
-    pub fn from_contents(name: &Path, contents: Contents) -> Self {
-        let source = Source { path: name.to_owned(), opened: Some(Arc::new(contents)) };
+    pub fn from_contents(name: &Path, cwd: &Path, contents: Contents) -> Self {
+        let source = Source { path: cwd.join(name), opened: Some(Arc::new(contents)) };
         let file = File { name: name.into(), source, slice: Slice::default(), origin: Origin::Named };
         Self { name: name.to_owned(), files: vec![Ok(file)], verify_hashes: false }
     }

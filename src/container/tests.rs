@@ -70,7 +70,8 @@ fn archive(name: &str, member: &[u8]) -> Vec<u8> {
 }
 
 fn read(bytes: &[u8]) -> (Vec<Entry>, Vec<String>) {
-    let input = Input::from_contents(Path::new("x"), Contents::Read(bytes.to_vec())).verify_hashes();
+    let input =
+        Input::from_contents(Path::new("x"), Path::new(""), Contents::Read(bytes.to_vec())).verify_hashes();
     let (mut entries, mut damage) = (Vec::new(), Vec::new());
     for item in input.entries() {
         match item {

@@ -113,7 +113,14 @@ impl Job<'_, '_> {
                 self.elf(&name, &contents, None, self.options).map(|()| false)?
             }
             Content::Archive => self.archive(path, &contents)?,
-            _ => return self.entries(&name, Input::from_contents(path, contents), self.options, false),
+            _ => {
+                return self.entries(
+                    &name,
+                    Input::from_contents(path, self.cwd, contents),
+                    self.options,
+                    false,
+                );
+            }
         };
         let Parts { disassembly, relocations, .. } = self.options.parts;
         if !disassembly {
@@ -121,7 +128,7 @@ impl Job<'_, '_> {
         }
         let options =
             Options { parts: Parts { disassembly, relocations, ..Parts::default() }, ..self.options.clone() };
-        self.entries(&name, Input::from_contents(path, contents), &options, has_gpu_objects)
+        self.entries(&name, Input::from_contents(path, self.cwd, contents), &options, has_gpu_objects)
     }
 
     /// Lists the members, and tells whether any was a code object.
