@@ -101,14 +101,14 @@ impl<'a> Reader<'a> {
         }
         match Content::of(&contents) {
             _ if self.flags.gpu || !self.flags.targets.is_empty() => {
-                self.entries(path, Input::from_contents(path, contents))
+                self.entries(path, Input::from_contents(path, self.cwd, contents))
             }
             Content::CodeObject | Content::OtherElf | Content::Cuda => {
                 let (name, titled) = (path.display().to_string(), self.flags.inputs.len() > 1);
                 Box::new([Item::Elf { name, contents, titled }].into_iter())
             }
             Content::Archive => Box::new(self.members(path, &contents).into_iter()),
-            _ => self.entries(path, Input::from_contents(path, contents)),
+            _ => self.entries(path, Input::from_contents(path, self.cwd, contents)),
         }
     }
 
