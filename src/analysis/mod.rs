@@ -1,5 +1,8 @@
 //! What a code object's kernels are, and what they need.
 
+mod addresses;
+mod code;
+mod destinations;
 mod extent;
 mod kernel;
 mod notes;
@@ -7,6 +10,9 @@ mod occupancy;
 mod resources;
 mod target;
 
+pub use addresses::{Reference, Term, Unresolved};
+pub use code::{Code, Step};
+pub use destinations::{Destination, Destinations};
 pub use extent::{Extent, without_padding};
 pub use kernel::{Kernel, Program};
 pub use notes::{MetadataNote, metadata_notes};

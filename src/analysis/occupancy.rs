@@ -59,14 +59,24 @@ const LARGE_REGISTER_FILE: [&str; 5] = ["gfx1100", "gfx1101", "gfx1151", "gfx120
 impl Occupancy {
     pub fn of(demand: &Demand) -> Self {
         let most_waves = demand.most_waves();
-        let (by_size, by_lds) = (demand.waves_by_workgroups(0), demand.waves_by_workgroups(demand.lds_bytes));
-        // Of equal limits the first is named, so the padded allocation never hides its cause.
+        let (smallest, largest) = (*demand.workgroup_sizes.start(), *demand.workgroup_sizes.end());
+        let by_workgroups = |sizes: &[u32]| {
+            let best = |lds_bytes| {
+                sizes.iter().fold(1, |best, &size| best.max(demand.waves_by_workgroups(size, lds_bytes)))
+            };
+            let waves = best(demand.lds_bytes);
+            (waves, if waves < best(0) { Limit::Lds } else { Limit::WorkgroupSize })
+        };
+        // Compilers pad the allocation to match another limit, perhaps knowing a size that we do not.
+        let allocated = demand.waves_by_vgprs(demand.allocated_vgprs);
+        let by_allocation = Some(by_workgroups(&[largest])).filter(|(waves, _)| *waves == allocated);
+        // Of equal limits the first is named.
         let limits = [
             (most_waves, Limit::Hardware),
             (demand.waves_by_vgprs(demand.vgprs.min(demand.allocated_vgprs)), Limit::Vgprs),
-            (by_lds, if by_lds < by_size { Limit::Lds } else { Limit::WorkgroupSize }),
+            by_workgroups(&[smallest, largest]),
             (demand.waves_by_sgprs(), Limit::Sgprs),
-            (demand.waves_by_vgprs(demand.allocated_vgprs), Limit::Vgprs),
+            by_allocation.unwrap_or((allocated, Limit::Vgprs)),
         ];
         let (waves, limit) = limits.into_iter().min_by_key(|(waves, _)| *waves).unwrap_or(limits[0]);
         Self { waves, most_waves, limit }
@@ -116,21 +126,13 @@ impl Demand {
         }
     }
 
-    fn waves_by_workgroups(&self, lds_bytes: u32) -> u32 {
+    fn waves_by_workgroups(&self, size: u32, lds_bytes: u32) -> u32 {
         let has_pairs = (Family::Gfx1010..Family::Gfx1250).contains(&self.processor.family);
         let units = if has_pairs && self.wgp_mode { 2 } else { 1 };
         let simds = if has_pairs { 2 * units } else { 4 };
         let by_lds = (units * self.lds_size()).checked_div(lds_bytes).unwrap_or(u32::MAX);
-        if by_lds == 0 {
-            return 1;
-        }
-        let waves_on_unit = |size: u32| {
-            let waves = size.div_ceil(self.wave_size.lanes()).max(1);
-            let barriers = if waves == 1 { u32::MAX } else { 16 * units };
-            waves * (self.most_waves() * simds / waves).min(barriers).min(by_lds)
-        };
-        let best =
-            waves_on_unit(*self.workgroup_sizes.start()).max(waves_on_unit(*self.workgroup_sizes.end()));
-        best.div_ceil(simds).max(1)
+        let waves = size.div_ceil(self.wave_size.lanes()).max(1);
+        let barriers = if waves == 1 { u32::MAX } else { 16 * units };
+        (waves * (self.most_waves() * simds / waves).min(barriers).min(by_lds)).div_ceil(simds).max(1)
     }
 }

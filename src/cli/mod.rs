@@ -11,6 +11,7 @@ mod lit;
 mod mc;
 mod objdump;
 mod readelf;
+mod show;
 mod survey;
 
 use std::ffi::{OsStr, OsString};
@@ -27,6 +28,7 @@ const TOOLS: &[Tool] = &[
     compare::TOOL,
     list::TOOL,
     kernels::TOOL,
+    show::TOOL,
     extract::TOOL,
     mc::TOOL,
     #[cfg(unix)] lit::TOOL,

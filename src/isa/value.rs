@@ -119,7 +119,7 @@ impl Value {
     }
 
     /// Its operand code, if it has one on `family`.
-    pub(crate) fn code(self, family: Family) -> Option<u32> {
+    pub fn code(self, family: Family) -> Option<u32> {
         match self {
             Self::Registers(Registers { file, first, .. }) => {
                 (first < file.size(family)).then(|| (file.first_code(family) + first).into())

@@ -2,6 +2,7 @@
 
 pub mod inventory;
 pub mod kernel_table;
+pub mod show;
 mod table;
 mod text;
 

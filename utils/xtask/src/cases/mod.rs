@@ -1,6 +1,7 @@
 //! One file of cases for each area. It makes its inputs, and calls [`Bench::compare`] for each row.
 
 mod filecheck;
+mod libraries;
 mod lit;
 mod objdump;
 
@@ -12,6 +13,7 @@ type Area = (&'static str, fn(&Bench) -> Result);
 #[rustfmt::skip]
 pub const AREAS: &[Area] = &[
     ("objdump", objdump::run),
+    ("libraries", libraries::run),
     ("filecheck", filecheck::run),
     ("lit", lit::run),
 ];

@@ -1,0 +1,132 @@
+//! What an address in code stands for, by the symbols and relocations of its object.
+
+use std::collections::BTreeMap;
+
+use gfxobj_code_object::constants::{STT_FILE, STT_SECTION};
+use gfxobj_code_object::{Place, Symbol};
+
+use super::{Program, Reference};
+
+/// `R_AMDGPU_GOTPCREL` and its two halves.
+const THROUGH_GOT: std::ops::RangeInclusive<u32> = 7..=9;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Destination<'data> {
+    Place(Place),
+    /// A symbol that the object does not define, and a distance from it.
+    Import(&'data [u8], i64),
+    /// An address outside every section.
+    Nowhere(u64),
+}
+
+#[derive(Clone, Copy)]
+struct Patch<'data> {
+    kind: u32,
+    symbol: Option<Symbol<'data>>,
+    addend: i64,
+}
+
+/// An object's symbols and relocations, by place.
+pub struct Destinations<'a, 'data> {
+    program: &'a Program<'data>,
+    symbols: BTreeMap<Place, &'a Symbol<'data>>,
+    patches: BTreeMap<Place, Patch<'data>>,
+}
+
+impl<'a, 'data> Destinations<'a, 'data> {
+    pub fn new(program: &'a Program<'data>) -> Self {
+        let object = &program.object;
+        let named = program
+            .symbols
+            .iter()
+            .filter(|symbol| !symbol.name.is_empty() && ![STT_SECTION, STT_FILE].contains(&symbol.kind));
+        let mut named: Vec<_> = named.collect();
+        // Of the symbols at one place, the largest stays.
+        named.sort_by_key(|symbol| symbol.size);
+        let mut symbols = BTreeMap::new();
+        symbols.extend(named.into_iter().filter_map(|symbol| Some((object.place_of(symbol)?, symbol))));
+
+        let mut patches = BTreeMap::new();
+        let dynamic_symbols = object
+            .section_by_kind(gfxobj_code_object::constants::SHT_DYNSYM)
+            .and_then(|table| object.symbols_in(table).ok());
+        let table_symbols = dynamic_symbols.as_ref().unwrap_or(&program.symbols);
+        for table in
+            object.relocation_sections().filter(|table| object.is_relocatable() || table.is_allocated())
+        {
+            for relocation in object.relocations_in(table).unwrap_or_default() {
+                let in_section = Place { section: table.info as usize, offset: relocation.offset };
+                let place = if object.is_relocatable() {
+                    Some(in_section)
+                } else {
+                    object.place_at(relocation.offset)
+                };
+                let symbol = table_symbols.get(relocation.symbol).filter(|_| relocation.symbol != 0).copied();
+                patches.extend(place.map(|place| {
+                    (place, Patch { kind: relocation.kind, symbol, addend: relocation.addend })
+                }));
+            }
+        }
+        Self { program, symbols, patches }
+    }
+
+    /// The last symbol at or before a place in its section, and how far past it the place is.
+    pub fn symbol_before(&self, place: Place) -> Option<(&'a Symbol<'data>, u64)> {
+        let (start, symbol) = self.symbols.range(Place { offset: 0, ..place }..=place).next_back()?;
+        Some((symbol, place.offset - start.offset))
+    }
+
+    /// Where the branch at a place leads, given what its own bits say.
+    pub fn of_branch(&self, branch: Place, target_offset: u64) -> Destination<'data> {
+        match self.patches.get(&branch) {
+            Some(patch) => self.of_patch(patch, 0),
+            None => self.at_offset(branch.section, target_offset),
+        }
+    }
+
+    /// What a reference in a section reaches, and whether that is by loading it from the GOT.
+    pub fn of_reference(&self, section: usize, reference: &Reference) -> (Destination<'data>, bool) {
+        let literal = Place { section, offset: reference.low.offset + 4 };
+        if let Some(patch) = self.patches.get(&literal) {
+            // The relocation counts from the literal, and the code from its anchor.
+            let bias = reference.anchor.wrapping_sub(literal.offset).cast_signed();
+            return (self.of_patch(patch, bias), THROUGH_GOT.contains(&patch.kind));
+        }
+        let destination = self.at_offset(section, reference.target_offset());
+        let is_got = |place: &Place| {
+            self.program.object.sections.get(place.section).is_some_and(|section| section.name == b".got")
+        };
+        match destination {
+            Destination::Place(slot) if is_got(&slot) => {
+                self.patches.get(&slot).map_or((destination, false), |patch| (self.of_patch(patch, 0), true))
+            }
+            _ => (destination, false),
+        }
+    }
+
+    fn of_patch(&self, patch: &Patch<'data>, bias: i64) -> Destination<'data> {
+        let distance = patch.addend.wrapping_add(bias);
+        let Some(symbol) = patch.symbol else { return self.at_address(distance.cast_unsigned()) };
+        match self.program.object.place_of(&symbol) {
+            Some(place) => {
+                Destination::Place(Place { offset: place.offset.wrapping_add_signed(distance), ..place })
+            }
+            None => Destination::Import(symbol.name, distance),
+        }
+    }
+
+    fn at_offset(&self, section: usize, offset: u64) -> Destination<'data> {
+        match self.program.object.sections.get(section) {
+            Some(own) if offset < own.size => Destination::Place(Place { section, offset }),
+            own => self.at_address(own.map_or(0, |own| own.address).wrapping_add(offset)),
+        }
+    }
+
+    fn at_address(&self, address: u64) -> Destination<'data> {
+        let object = &self.program.object;
+        object
+            .place_at(address)
+            .filter(|_| !object.is_relocatable())
+            .map_or(Destination::Nowhere(address), Destination::Place)
+    }
+}

@@ -1,0 +1,90 @@
+//! `gfxobj show`.
+
+use std::ffi::OsString;
+
+use clap::{ColorChoice, CommandFactory, Parser};
+use gfxobj::analysis::Program;
+use gfxobj::view::counted;
+use gfxobj::view::show::show;
+use gfxobj_tool::{Context, Status, Tool, parse_args};
+
+use super::USAGE_STATUS;
+use super::survey::{InputFlags, Picked, Survey};
+
+pub const TOOL: Tool = Tool { name: "show", links: &[], command: Flags::command, run };
+
+/// Show one kernel: its resources, arguments, descriptor and code
+#[derive(Parser)]
+#[command(after_help = "Of several kernels that match, the first is shown; `gfxobj kernels` lists them all.
+
+Example:
+  gfxobj show librocsparse.so --target gfx90a --kernel csrmvn_general_kernel")]
+struct Flags {
+    #[command(flatten)]
+    input: InputFlags,
+    /// Show every kernel that matches
+    #[arg(long)]
+    all: bool,
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", default_value_t, alias = "colour")]
+    color: ColorChoice,
+}
+
+fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
+    let flags: Flags = match parse_args(args, context, USAGE_STATUS) {
+        Ok(flags) => flags,
+        Err(status) => return status,
+    };
+    let colour = match flags.color {
+        ColorChoice::Auto => {
+            context.terminals.stdout && context.env.get("NO_COLOR").is_none_or(|set| set.is_empty())
+        }
+        choice => choice == ColorChoice::Always,
+    };
+    let mut survey = Survey::new(args, flags.input, context);
+    let find = |picked: &mut Picked<'_>| {
+        let program = picked.program()?;
+        let kernels = picked.selection.kernels_of(&program);
+        let names: Vec<_> = kernels.iter().map(|kernel| picked.selection.names.get(kernel.name)).collect();
+        (!names.is_empty()).then(|| (picked.entry.clone(), picked.target.to_string(), names))
+    };
+    let (mut shown, mut matches, mut targets) = (0, 0, Vec::new());
+    survey.run(context, find, |(entry, target, mut names), context| {
+        matches += names.len();
+        if !flags.all {
+            names.truncate(usize::from(shown == 0));
+        }
+        if let Some(program) = names.first().and_then(|_| Program::parse(entry.bytes()).ok()) {
+            let mut names = names.iter().peekable();
+            for kernel in program.kernels() {
+                if let Some(name) = names.next_if(|name| name.mangled == String::from_utf8_lossy(kernel.name))
+                {
+                    let page = show(&program, &kernel, name, &target, &entry.to_string(), colour);
+                    context
+                        .stdout
+                        .write_all([if shown == 0 { "" } else { "\n" }, &page].concat().as_bytes())?;
+                    shown += 1;
+                }
+            }
+        }
+        if !targets.contains(&target) {
+            targets.push(target);
+        }
+        Ok(())
+    });
+
+    if matches == 0 && survey.status == 0 {
+        survey.error(context, "there are no kernels");
+    } else if !flags.all && shown != 0 && matches > shown {
+        let advice = "narrow with --target and --kernel, list them with `gfxobj kernels`, or pass --all";
+        survey.note(
+            context,
+            format!(
+                "this is the first of {} that match, for {}; {advice}",
+                counted(matches, "kernel"),
+                targets.join(", ")
+            ),
+        );
+    }
+    survey.status
+}

@@ -1,0 +1,77 @@
+//! One kernel, for a person to read.
+
+mod code;
+mod configuration;
+
+use std::fmt::{Display, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use super::printable;
+use crate::analysis::{Kernel, Program};
+use crate::selection::Name;
+
+#[derive(Clone, Copy, Default)]
+struct Palette {
+    heading: Style,
+    label: Style,
+    mnemonic: Style,
+    aside: Style,
+    warning: Style,
+}
+
+const COLOURS: Palette = Palette {
+    heading: Style::new().bold(),
+    label: AnsiColor::Yellow.on_default(),
+    mnemonic: AnsiColor::Cyan.on_default(),
+    aside: Style::new().dimmed(),
+    warning: AnsiColor::Red.on_default().bold(),
+};
+
+struct Page<'a> {
+    program: &'a Program<'a>,
+    kernel: &'a Kernel<'a>,
+    palette: Palette,
+    text: String,
+}
+
+/// `target` and `object` say where the kernel is from.
+pub fn show(
+    program: &Program<'_>,
+    kernel: &Kernel<'_>,
+    name: &Name,
+    target: &str,
+    object: &str,
+    colour: bool,
+) -> String {
+    let palette = if colour { COLOURS } else { Palette::default() };
+    let mut page = Page { program, kernel, palette, text: String::new() };
+    page.line(palette.heading, name.demangled.text());
+    if name.mangled != name.demangled.text() {
+        page.fact("symbol", &name.mangled);
+    }
+    page.fact("target", target);
+    page.fact("object", object);
+    page.resources();
+    page.arguments();
+    page.descriptor();
+    page.pal_settings();
+    page.code();
+    page.text
+}
+
+impl Page<'_> {
+    /// Text from the file comes through here, or through `printable`.
+    fn line(&mut self, style: Style, line: &str) {
+        let _ = writeln!(self.text, "{style}{}{style:#}", printable(line.trim_end()));
+    }
+
+    fn heading(&mut self, heading: &str) {
+        self.text.push('\n');
+        self.line(self.palette.heading, heading);
+    }
+
+    fn fact(&mut self, name: &str, value: impl Display) {
+        self.line(Style::new(), &format!("  {name:<15} {value}"));
+    }
+}

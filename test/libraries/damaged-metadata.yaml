@@ -1,0 +1,29 @@
+## Arrays nest without end. The kernel is still listed, from its descriptor.
+# RUN: gfxobj yaml2obj %s -o %t
+# RUN: not gfxobj kernels %t 2>&1 | FileCheck %s
+# CHECK: error: '{{.*}}': the metadata nests more than 128 deep
+# CHECK: gfx900 64 4 {{.*}} k{{$}}
+
+--- !ELF
+FileHeader: {Class: ELFCLASS64, Data: ELFDATA2LSB, Type: ET_DYN, Machine: EM_AMDGPU, OSABI: ELFOSABI_AMDGPU_HSA,
+             ABIVersion: 2, Flags: [EF_AMDGPU_MACH_AMDGCN_GFX900]}
+Sections:
+  - Name: .rodata
+    Type: SHT_PROGBITS
+    Flags: [SHF_ALLOC]
+    Address: 0x800
+    Size: 0x100
+    Content: "00000000000000000000000000000000000800000000000000000000000000000000000000000000000000000000000000000000"
+  - Name: .text
+    Type: SHT_PROGBITS
+    Flags: [SHF_ALLOC, SHF_EXECINSTR]
+    Address: 0x1000
+    Content: "000081bf"
+  - Name: .note
+    Type: SHT_NOTE
+    Notes:
+      - Name: AMDGPU
+        Type: NT_AMDGPU_METADATA
+        Desc: "919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191919191"
+Symbols:
+  - {Name: k.kd, Type: STT_OBJECT, Section: .rodata, Value: 0x800, Size: 64}

@@ -1,0 +1,68 @@
+//! `list`, `extract`, `kernels` and `show`, on a small library and on the corpus's own.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use gfxobj_code_object::{CodeObject, Error};
+
+use crate::Result;
+use crate::bench::{Bench, succeed};
+use crate::measure::Cores;
+
+pub fn run(bench: &Bench) -> Result {
+    // The largest of the corpus's host libraries, and the smallest.
+    let libraries: Vec<_> = bench.corpus_files().into_iter().filter(|path| is_host_file(path)).collect();
+    let small = bench.root.join("test/libraries/Inputs/fat.obj");
+    let mut chosen: Vec<_> =
+        [Some(&small), libraries.last(), libraries.first()].into_iter().flatten().collect();
+    chosen.dedup();
+    chosen.into_iter().try_for_each(|library| time_library(bench, library))
+}
+
+fn time_library(bench: &Bench, library: &Path) -> Result {
+    let name = library.file_name().unwrap_or_default().to_string_lossy();
+    let folder = bench.scratch(&format!("{name}.objects"));
+    succeed(bench.gfxobj("extract").arg(library).args(["--force", "-o"]).arg(&folder))?;
+    let mut objects: Vec<PathBuf> =
+        fs::read_dir(&folder)?.map(|item| Ok(item?.path())).collect::<Result<_>>()?;
+    objects.sort();
+
+    let mut offloading = bench.llvm("llvm-readobj");
+    offloading.arg("--offloading").arg(library);
+    let mut notes = bench.llvm("llvm-readelf");
+    notes.arg("--notes").args(&objects);
+    let compare = |tool: &str, flags: &[&str], peer: &mut _| {
+        bench.compare(
+            &format!("{tool}, {name}"),
+            Cores::All,
+            bench.gfxobj(tool).arg(library).args(flags),
+            peer,
+        )
+    };
+    compare("list", &[], &mut offloading)?;
+    compare("kernels", &["--json"], &mut notes)?;
+    // The last kernel is the one that takes longest to find.
+    if let Some(kernel) = objects.iter().rev().find_map(|path| short_kernel_name(path)) {
+        compare("show", &["--kernel", &kernel], &mut offloading)?;
+    }
+    Ok(fs::remove_dir_all(folder)?)
+}
+
+fn short_kernel_name(path: &Path) -> Option<String> {
+    let bytes = fs::read(path).ok()?;
+    let object = CodeObject::parse(&bytes).ok()?;
+    let name = object.kernels(&object.symbols().ok()?).flatten().last()?.name;
+    Some(
+        gfxobj_demangle::parse(name)
+            .map_or_else(|| name.escape_ascii().to_string(), |name| name.short_name().to_owned()),
+    )
+}
+
+fn is_host_file(path: &Path) -> bool {
+    // The ELF header alone, without the place of its section headers.
+    let mut header = [0; 64];
+    let is_read = File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok();
+    header[40..48].fill(0);
+    is_read && matches!(CodeObject::parse(&header), Err(Error::NotAmdGpu(_)))
+}
