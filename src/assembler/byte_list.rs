@@ -40,7 +40,6 @@ pub fn disassemble_byte_list(
         lines: LineCounter::default(),
         bytes: Vec::new(),
         offsets: Vec::new(),
-        line: Line::default(),
         printer: Printer::new(style),
         diagnostics: Vec::new(),
         failed: false,
@@ -57,7 +56,6 @@ struct ByteList<'a> {
     /// The bytes since the last bracket, and where each is written.
     bytes: Vec<u8>,
     offsets: Vec<usize>,
-    line: Line,
     printer: Printer,
     diagnostics: Vec<Diagnostic>,
     failed: bool,
@@ -110,14 +108,11 @@ impl ByteList<'_> {
                 done = if in_group { self.bytes.len() } else { done + 4 };
                 continue;
             };
-            self.line.clear();
-            llvm::print(self.set, &instruction, Surroundings::default(), &mut self.line);
-            self.printer.instruction(
-                self.line.as_bytes(),
-                self.set.canonical(&instruction).words(),
-                0..0,
-                None,
-            );
+            let write = |line: &mut Line, out: &mut Vec<u8>| {
+                llvm::print(self.set, &instruction, Surroundings::default(), line);
+                out.extend_from_slice(line.as_bytes());
+            };
+            self.printer.instruction(write, self.set.canonical(&instruction).words(), 0..0);
             done += instruction.size();
         }
         self.bytes.clear();

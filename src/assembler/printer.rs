@@ -1,5 +1,9 @@
 //! Assembly text, laid out as llvm-mc lays it out.
 
+use std::ops::Range;
+
+use gfxobj_syntax::Line;
+
 /// How to print assembly text.
 #[derive(Clone, Copy, Debug)]
 pub struct TextStyle {
@@ -17,31 +21,27 @@ impl Default for TextStyle {
 pub(crate) struct Printer {
     pub text: Vec<u8>,
     style: TextStyle,
+    line: Line,
 }
 
 impl Printer {
     pub fn new(style: TextStyle) -> Self {
-        Self { text: Vec::new(), style }
+        Self { text: Vec::new(), style, line: Line::default() }
     }
 
-    /// Prints an instruction's line. The bytes in `unknown` await a fixup.
+    /// Prints the instruction that `write` appends, given a line to work in. Its `unknown` bytes await a fixup.
     pub fn instruction(
         &mut self,
-        text: &[u8],
+        write: impl FnOnce(&mut Line, &mut Vec<u8>),
         words: &[u32],
-        unknown: std::ops::Range<usize>,
-        remark: Option<&str>,
+        unknown: Range<usize>,
     ) {
         self.text.push(b'\t');
-        self.text.extend_from_slice(text);
-        let mut column = 8 + text.len();
-        if let Some(remark) = remark {
-            self.start_comment(std::mem::take(&mut column));
-            self.text.extend_from_slice(remark.as_bytes());
-            self.text.push(b'\n');
-        }
+        let start = self.text.len();
+        self.line.clear();
+        write(&mut self.line, &mut self.text);
         if self.style.show_encoding {
-            self.start_comment(std::mem::take(&mut column));
+            self.start_comment(8 + self.text.len() - start);
             self.text.extend_from_slice(b"encoding: [");
             for (index, byte) in words.iter().flat_map(|word| word.to_le_bytes()).enumerate() {
                 if unknown.contains(&index) {
@@ -52,9 +52,16 @@ impl Printer {
                 }
             }
             self.text.pop();
-            self.text.extend_from_slice(b"]\n");
+            self.text.push(b']');
         }
-        if column != 0 {
+        self.text.push(b'\n');
+    }
+
+    /// Adds a line to the comment that shows an encoding.
+    pub fn encoding_comment(&mut self, comment: &str) {
+        if self.style.show_encoding {
+            self.start_comment(0);
+            self.text.extend_from_slice(comment.as_bytes());
             self.text.push(b'\n');
         }
     }

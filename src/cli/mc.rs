@@ -2,13 +2,14 @@
 
 use std::ffi::OsString;
 use std::fmt::Write;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser, ValueEnum};
-use gfxobj::assembler::{self, ByteSyntax, Diagnostic, TextStyle};
-use gfxobj::gpu::{Generation, Processor, Subtarget, WaveSize};
+use gfxobj::assembler::{self, ByteSyntax, Diagnostic, Options, Output, Severity, TextStyle, Triple, limits};
+use gfxobj::gpu::{CodeObjectVersion, Features, Generation, PROCESSORS, Processor, Subtarget};
 use gfxobj::isa::InstructionSet;
+use gfxobj::syntax::{Lexer, Position, Token};
 use gfxobj_tool::{Context, Status, Tool, describe_io_error, parse_args};
 
 pub const TOOL: Tool = Tool { name: "mc", links: &["llvm-mc"], command: Flags::command, run };
@@ -17,7 +18,7 @@ pub const TOOL: Tool = Tool { name: "mc", links: &["llvm-mc"], command: Flags::c
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Example:\n  echo 0x00 0x00 0x81 0xbf | gfxobj mc -mcpu=gfx1030 -disassemble"
+    after_help = "Examples:\n  gfxobj mc -mcpu=gfx1030 -filetype=obj kernel.s -o kernel.o\n  echo 0x00 0x00 0x81 0xbf | gfxobj mc -mcpu=gfx1030 -disassemble"
 )]
 struct Flags {
     /// The source, or - for standard input
@@ -26,9 +27,12 @@ struct Flags {
     /// Where to write
     #[arg(short, value_name = "FILE", default_value = "-")]
     output: PathBuf,
-    /// The target triple
-    #[arg(long, default_value = "amdgcn-amd-amdhsa")]
-    triple: String,
+    /// The target triple [default: amdgcn-amd-amdhsa]
+    #[arg(long)]
+    triple: Option<String>,
+    /// The architecture, in place of a triple
+    #[arg(long)]
+    arch: Option<String>,
     /// The processor, such as gfx1030
     #[arg(long, value_name = "PROCESSOR", default_value = "")]
     mcpu: String,
@@ -44,6 +48,33 @@ struct Flags {
     /// The column where comments start
     #[arg(long, value_name = "COLUMN", default_value_t = 40)]
     comment_column: u16,
+    /// A folder to search for .include and .incbin files, after the working directory
+    #[arg(short = 'I', value_name = "FOLDER")]
+    include: Vec<PathBuf>,
+    /// Set a symbol to a number
+    #[arg(long, value_name = "NAME=VALUE", value_parser = definition)]
+    defsym: Vec<(String, i64)>,
+    /// The code object version, unless the source gives one
+    #[arg(long, value_name = "VERSION", default_value = "6", value_parser = code_object_version)]
+    amdhsa_code_object_version: CodeObjectVersion,
+    /// The generic target version to write in the ELF flags
+    #[arg(long, value_name = "VERSION")]
+    amdgpu_force_generic_version: Option<u8>,
+    /// How deep macros may call each other
+    #[arg(long, value_name = "DEPTH", default_value_t = limits::MACRO_DEPTH)]
+    asm_macro_max_nesting_depth: usize,
+    /// The folder that line tables start from [default: the working directory]
+    #[arg(long, value_name = "FOLDER")]
+    fdebug_compilation_dir: Option<String>,
+    /// Treat warnings as errors
+    #[arg(long)]
+    fatal_warnings: bool,
+    /// Print no warnings
+    #[arg(long, short = 'W')]
+    no_warn: bool,
+    /// Assemble source, which is the default
+    #[arg(long, overrides_with = "disassemble")]
+    assemble: bool,
     /// Disassemble a list of bytes; a group in [brackets] must hold whole instructions
     #[arg(long)]
     disassemble: bool,
@@ -75,49 +106,118 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
 }
 
 fn execute(flags: &Flags, program: &str, context: &mut Context<'_>) -> Result<Status, String> {
-    if flags.triple.split('-').next() != Some("amdgcn") {
-        return Err(format!("unable to get target for '{}': the architecture must be amdgcn", flags.triple));
+    let triple = flags.triple.as_ref().or(flags.arch.as_ref()).map_or(Ok(Triple::default()), |text| {
+        text.parse().map_err(|problem| format!("unable to get target for '{text}': {problem}"))
+    })?;
+    // Under llvm-mc's name, tests expect it to take and refuse the same processors.
+    let as_llvm = TOOL.links.contains(&program);
+    let processor = Processor::by_name(&flags.mcpu);
+    let unknown = format!("'{}' is not a recognized processor for this target", flags.mcpu);
+    match (processor, flags.mcpu.as_str()) {
+        (Some(_), _) => {}
+        (None, "" | "generic" | "generic-hsa") if as_llvm => {}
+        (None, _) if as_llvm => drop(writeln!(context.stderr, "{unknown} (ignoring processor)")),
+        (None, "") => return Err("name the processor, as in --mcpu=gfx1030".into()),
+        (None, _) => return Err(unknown),
     }
-    if !flags.disassemble {
-        return Err("only --disassemble is available".into());
+    let features = Features::parse(&flags.mattr);
+    for feature in features.others().filter(|feature| !["cumode", "tgsplit"].contains(feature)) {
+        let _ = writeln!(context.stderr, "{program}: warning: ignoring the feature '{feature}'");
     }
-    if flags.filetype == FileType::Obj {
-        return Err("--disassemble cannot write an object".into());
-    }
-    let processor = Processor::by_name(&flags.mcpu)
-        .ok_or_else(|| format!("'{}' is not a recognized processor: name one with --mcpu", flags.mcpu))?;
-    if TOOL.links.contains(&program) && processor.generation() < Generation::Gfx8 {
-        // Tests written for llvm-mc expect this refusal.
+    let subtarget = Subtarget::new(processor.unwrap_or(&PROCESSORS[0])).with(&features);
+    if flags.disassemble && as_llvm && subtarget.generation() < Generation::Gfx8 {
         let _ = writeln!(context.stderr, "LLVM ERROR: disassembly not yet supported for subtarget");
-        return Err(format!("run `gfxobj mc` to disassemble for {processor}"));
+        return Err(format!("run `gfxobj mc` to disassemble for {}", subtarget.processor));
     }
-    let mut subtarget = Subtarget::new(processor);
-    for feature in flags.mattr.iter().map(|feature| feature.to_lowercase()) {
-        let on = !feature.starts_with('-');
-        match feature.trim_start_matches(['+', '-']) {
-            "wavefrontsize64" if on => subtarget.wave_size = WaveSize::Wave64,
-            "real-true16" => subtarget.true16 = on,
-            _ => {}
-        }
+    if flags.disassemble && flags.filetype == FileType::Obj {
+        return Err("--disassemble cannot write an object".into());
     }
 
     let name = if flags.input == Path::new("-") { "<stdin>".into() } else { flags.input.to_string_lossy() };
     let source =
         context.read_input(&flags.input).map_err(|error| format!("{name}: {}", describe_io_error(&error)))?;
     let style = TextStyle { show_encoding: flags.show_encoding, comment_column: flags.comment_column.into() };
-    let syntax = if flags.hex { ByteSyntax::HexDigits } else { ByteSyntax::Numbers };
-    let result =
-        assembler::disassemble_byte_list(&InstructionSet::new(subtarget), &name, &source, syntax, style);
-    report(&result.diagnostics, context);
-    write(flags, &result.text, result.failed, context)
+    if flags.disassemble {
+        let syntax = if flags.hex { ByteSyntax::HexDigits } else { ByteSyntax::Numbers };
+        let result =
+            assembler::disassemble_byte_list(&InstructionSet::new(subtarget), &name, &source, syntax, style);
+        let failed = report(result.diagnostics, flags, context) || result.failed;
+        return write(flags, &result.text, failed, context);
+    }
+
+    let cwd = context.cwd;
+    let read_file = |name: &str| find_file(name, &flags.include, cwd);
+    let working_folder = || Some(std::path::absolute(cwd.join(".")).ok()?.to_string_lossy().into_owned());
+    let options = Options {
+        triple,
+        subtarget,
+        names_processor: processor.is_some(),
+        cu_mode: features.get("cumode") == Some(true),
+        tg_split: features.get("tgsplit") == Some(true),
+        version: flags.amdhsa_code_object_version,
+        generic_version: flags.amdgpu_force_generic_version.filter(|&version| version != 0),
+        output: match flags.filetype {
+            FileType::Asm => Output::Text(style),
+            FileType::Null => Output::Nothing,
+            FileType::Obj => Output::Object,
+        },
+        definitions: flags.defsym.clone(),
+        macro_depth: flags.asm_macro_max_nesting_depth,
+        compilation_folder: flags.fdebug_compilation_dir.clone().or_else(working_folder).unwrap_or_default(),
+        files: Some(&read_file),
+    };
+    let assembly = assembler::assemble(&name, &source, &options);
+    let failed = report(assembly.diagnostics, flags, context);
+    let _ = context.stdout.write_all(&assembly.printed);
+    let object = assembly.object.filter(|_| !failed).map(|object| object.to_relocatable());
+    write(flags, &object.unwrap_or(assembly.text), failed, context)
 }
 
-fn report(diagnostics: &[Diagnostic], context: &mut Context<'_>) {
-    let mut text = String::new();
-    for diagnostic in diagnostics {
-        let _ = writeln!(text, "{diagnostic}");
+fn definition(text: &str) -> Result<(String, i64), &'static str> {
+    let (name, value) = text
+        .split_once('=')
+        .filter(|(name, _)| !name.is_empty())
+        .ok_or("defsym must be of the form: sym=value")?;
+    let mut number = Lexer::new(value.as_bytes(), Position(0));
+    let sign = if number.eat(Token::Minus) { -1 } else { 1 };
+    let is_integer = number.is(Token::Integer) && number.peek().is_exhausted();
+    is_integer
+        .then(|| (name.to_owned(), (number.value() as i64).wrapping_mul(sign)))
+        .ok_or("value is not an integer")
+}
+
+fn code_object_version(text: &str) -> Result<CodeObjectVersion, &'static str> {
+    text.parse().ok().and_then(CodeObjectVersion::from_number).ok_or("not a code object version")
+}
+
+/// Reads a file that the source names. An endless one, such as `/dev/zero`, stops just past the limit.
+fn find_file(name: &str, folders: &[PathBuf], cwd: &Path) -> io::Result<(String, Vec<u8>)> {
+    let mut paths = [PathBuf::from(name)].into_iter().chain(folders.iter().map(|folder| folder.join(name)));
+    let path = paths.find(|path| cwd.join(path).exists()).ok_or(ErrorKind::NotFound)?;
+    let mut bytes = Vec::new();
+    std::fs::File::open(cwd.join(&path))?.take(limits::EXPANDED_SIZE as u64 + 1).read_to_end(&mut bytes)?;
+    Ok((path.to_string_lossy().into_owned(), bytes))
+}
+
+/// Prints the messages, and says whether one is an error.
+fn report(diagnostics: Vec<Diagnostic>, flags: &Flags, context: &mut Context<'_>) -> bool {
+    let (mut text, mut failed, mut is_shown) = (String::new(), false, true);
+    for mut diagnostic in diagnostics {
+        // Notes share the fate of the message before them.
+        match diagnostic.severity {
+            Severity::Warning if flags.no_warn => is_shown = false,
+            Severity::Warning if !flags.fatal_warnings => is_shown = true,
+            Severity::Warning | Severity::Error => {
+                (diagnostic.severity, failed, is_shown) = (Severity::Error, true, true)
+            }
+            Severity::Note => {}
+        }
+        if is_shown {
+            let _ = writeln!(text, "{diagnostic}");
+        }
     }
     let _ = context.stderr.write_all(text.as_bytes());
+    failed
 }
 
 /// After a failure, standard output still gets the text of the good lines, but no file is written.

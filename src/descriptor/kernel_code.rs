@@ -160,6 +160,11 @@ impl KernelCode {
 
     /// Appends the `.amd_kernel_code_t` block, as llvm-mc prints it.
     pub fn list(&self, out: &mut Vec<u8>) {
+        self.list_with(|_| None, out);
+    }
+
+    /// As [`Self::list`], with whatever `text_of` gives in place of a field's value.
+    pub fn list_with(&self, text_of: impl Fn(&Field) -> Option<String>, out: &mut Vec<u8>) {
         out.extend(b"\t.amd_kernel_code_t\n");
         for field in FIELDS {
             let (value, unused) = (self.get(field), u64::BITS - field.bits.width());
@@ -168,7 +173,8 @@ impl KernelCode {
             } else {
                 value.into()
             };
-            let _ = writeln!(out, "\t\t{} = {value}", field.name);
+            let _ =
+                writeln!(out, "\t\t{} = {}", field.name, text_of(field).unwrap_or_else(|| value.to_string()));
         }
         out.extend(b"\t.end_amd_kernel_code_t\n");
     }

@@ -32,7 +32,7 @@ pub static FIELDS: &[Field] = &[
     of(Rsrc3, 16, 16, "TG_SPLIT").on(GFX90A).setting(".amdhsa_tg_split", Initial::TgSplit),
     of(Rsrc3, 31, 17, UNNAMED).on(GFX90A).refused("on gfx90a"),
 
-    of(Rsrc3, 3, 0, "SHARED_VGPR_COUNT").on(GFX10_GFX11).directive(".amdhsa_shared_vgpr_count").key(Key::SharedVgprCount),
+    of(Rsrc3, 3, 0, "SHARED_VGPR_COUNT").on(GFX10_GFX11.refusing("directive requires gfx10 or gfx11")).directive(".amdhsa_shared_vgpr_count").key(Key::SharedVgprCount),
     of(Rsrc3, 3, 0, UNNAMED).on(Scope::GFX12_UP).refused("on gfx12+"),
     of(Rsrc3, 11, 4, UNNAMED).on(GFX10).refused("on gfx10"),
     of(Rsrc3, 9, 4, "INST_PREF_SIZE").on(GFX11).directive(".amdhsa_inst_pref_size"),

@@ -77,6 +77,11 @@ impl ElfFlags {
         (self.0 >> GENERIC_VERSION_SHIFT) as u8
     }
 
+    #[must_use]
+    pub const fn with_generic_version(self, version: u8) -> Self {
+        Self(self.0 & !(0xff << GENERIC_VERSION_SHIFT) | (version as u32) << GENERIC_VERSION_SHIFT)
+    }
+
     /// The target, if the flags name a known processor.
     pub fn target(self, version: CodeObjectVersion) -> Option<TargetId> {
         let processor = Processor::by_elf_mach(self.mach())?;

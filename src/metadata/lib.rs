@@ -15,6 +15,7 @@
 //! ```
 
 mod document;
+mod encode;
 mod kernel;
 pub mod pal;
 mod scalar;
@@ -24,6 +25,7 @@ mod tests;
 mod yaml;
 
 pub use document::{Document, Entries, Error, Items, MOST_DEPTH, Value};
+pub use encode::encode_yaml;
 pub use kernel::{Argument, Kernel, kernel_count, kernel_symbols, kernels};
 pub use scalar::resolve_plain;
 pub use schema::{Violation, is_hsa, verify};

@@ -1,8 +1,8 @@
 # A word that is no instruction is a warning; in brackets, or a malformed list, it fails the run.
 # RUN: split-file %s %t
-# RUN: llvm-mc -triple=amdgcn -mcpu=gfx900 -disassemble %t/loose 2>&1 | FileCheck %s --check-prefix=LOOSE
-# RUN: not llvm-mc -triple=amdgcn -mcpu=gfx900 -disassemble %t/group 2>&1 | FileCheck %s --check-prefix=GROUP
-# RUN: not llvm-mc -triple=amdgcn -mcpu=gfx900 -disassemble %t/token 2>&1 | FileCheck %s --check-prefix=TOKEN
+# RUN: gfxobj mc -mcpu=gfx900 -disassemble %t/loose 2>&1 | FileCheck %s --check-prefix=LOOSE
+# RUN: not gfxobj mc -mcpu=gfx900 -disassemble %t/group 2>&1 | FileCheck %s --check-prefix=GROUP
+# RUN: not gfxobj mc -mcpu=gfx900 -disassemble %t/token 2>&1 | FileCheck %s --check-prefix=TOKEN
 
 # LOOSE: loose:1:1: warning: invalid instruction encoding
 # LOOSE: loose:2:1: warning: invalid instruction encoding

@@ -268,6 +268,21 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Moves to the first token of the next statement.
+    pub fn skip_statement(&mut self) {
+        // Only a string or a block comment runs over a line's end.
+        let rest = self.rest();
+        match memchr::memchr3(b'\n', b'"', b'/', rest) {
+            Some(end) if rest[end] == b'\n' && !rest[..end.saturating_sub(1)].contains(&b'\r') => {
+                self.skip_bytes(end + 1);
+            }
+            _ => {
+                self.skip_to_end();
+                self.advance();
+            }
+        }
+    }
+
     /// Moves past the token if it is of this kind.
     #[inline]
     pub fn eat(&mut self, token: Token) -> bool {

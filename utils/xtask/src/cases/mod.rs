@@ -3,6 +3,7 @@
 mod filecheck;
 mod libraries;
 mod lit;
+mod mc;
 mod objdump;
 
 use crate::Result;
@@ -16,4 +17,5 @@ pub const AREAS: &[Area] = &[
     ("libraries", libraries::run),
     ("filecheck", filecheck::run),
     ("lit", lit::run),
+    ("mc", mc::run),
 ];
