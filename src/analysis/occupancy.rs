@@ -136,3 +136,60 @@ impl Demand {
         (waves * (self.most_waves() * simds / waves).min(barriers).min(by_lds)).div_ceil(simds).max(1)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use gfxobj_gpu::WaveSize::{Wave32, Wave64};
+
+    use super::*;
+
+    #[test]
+    fn agrees_with_clang() {
+        // The processor, wave size, WGP mode, VGPRs, SGPRs, LDS and workgroup size, and clang 22's figure.
+        for (name, wave_size, wgp_mode, vgprs, sgprs, lds_bytes, size, waves) in [
+            ("gfx1010", Wave32, true, 149, 9, 2524, 128, 6),
+            ("gfx1010", Wave32, true, 23, 9, 5436, 32, 6),
+            ("gfx1010", Wave32, true, 4, 73, 0, 64, 16),
+            ("gfx1030", Wave32, false, 183, 9, 0, 256, 5),
+            ("gfx1030", Wave32, false, 45, 9, 20888, 128, 6),
+            ("gfx1030", Wave32, false, 59, 26, 8248, 320, 15),
+            ("gfx1100", Wave32, true, 113, 9, 3016, 256, 12),
+            ("gfx1100", Wave32, true, 16, 9, 42832, 64, 2),
+            ("gfx1100", Wave32, true, 7, 91, 11368, 768, 12),
+            ("gfx1102", Wave32, true, 107, 44, 5640, 64, 9),
+            ("gfx1102", Wave32, true, 23, 9, 13692, 768, 12),
+            ("gfx1102", Wave32, true, 45, 9, 5112, 32, 7),
+            ("gfx1201", Wave64, true, 16, 89, 10548, 320, 15),
+            ("gfx1201", Wave64, true, 59, 9, 0, 64, 12),
+            ("gfx1201", Wave64, true, 82, 21, 23476, 64, 2),
+            ("gfx1250", Wave32, true, 23, 9, 6716, 32, 12),
+            ("gfx1250", Wave32, true, 4, 44, 6256, 768, 12),
+            ("gfx1250", Wave32, true, 92, 9, 3972, 32, 10),
+            ("gfx700", Wave64, true, 200, 14, 6584, 256, 1),
+            ("gfx700", Wave64, true, 96, 9, 54352, 192, 1),
+            ("gfx803", Wave64, true, 11, 28, 1008, 128, 8),
+            ("gfx803", Wave64, true, 126, 42, 61124, 128, 1),
+            ("gfx803", Wave64, true, 19, 95, 7472, 320, 8),
+            ("gfx803", Wave64, true, 241, 9, 0, 256, 1),
+            ("gfx90a", Wave64, true, 114, 13, 12824, 128, 3),
+            ("gfx90a", Wave64, true, 128, 13, 0, 256, 4),
+            ("gfx90a", Wave64, true, 17, 41, 7780, 768, 6),
+            ("gfx950", Wave64, true, 287, 15, 0, 64, 1),
+            ("gfx950", Wave64, true, 30, 98, 3592, 768, 6),
+            ("gfx950", Wave64, true, 98, 86, 41504, 96, 2),
+        ] {
+            let processor = Processor::by_name(name).unwrap();
+            let demand = Demand {
+                processor,
+                wave_size,
+                vgprs,
+                allocated_vgprs: vgprs,
+                sgprs,
+                lds_bytes,
+                workgroup_sizes: size..=size,
+                wgp_mode,
+            };
+            assert_eq!(Occupancy::of(&demand).waves, waves, "{demand:?}");
+        }
+    }
+}

@@ -17,6 +17,7 @@ use gfxobj_tool::{Context, Status, describe_io_error};
 
 /// Work that ends sooner shows no progress.
 const PATIENCE: Duration = Duration::from_millis(300);
+const USUAL_WIDTH: usize = 80;
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Args)]
@@ -64,7 +65,9 @@ impl FormatFlags {
     pub fn format(&self, context: &Context<'_>) -> Format {
         let of_terminal = || {
             let given = context.env.get("COLUMNS").and_then(|columns| columns.to_str()?.parse().ok());
-            given.or_else(|| terminal_size::terminal_size().map(|(width, _)| width.0.into()))
+            given
+                .or_else(|| terminal_size::terminal_size().map(|(width, _)| width.0.into()))
+                .or(Some(USUAL_WIDTH))
         };
         let width =
             self.width.or_else(|| context.terminals.stdout.then(of_terminal)?).filter(|width| *width != 0);

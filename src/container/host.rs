@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use object::{Object, ObjectSection};
 
-use super::scanner::{Scanner, subrange};
+use super::scanner::{MagicFinder, Scanner, subrange};
 use super::{LayerKind, bundle};
 
 /// PE images keep only eight characters of a name.
@@ -19,6 +19,14 @@ impl Scanner<'_> {
                 return self.damage(range.start, format!("the file is damaged or cut off: {error}"));
             }
         };
+        if file.sections().next().is_none() {
+            let start = MagicFinder::new(self.bytes(&(0..range.end))).next_from(range.start);
+            if start < range.end {
+                let cause =
+                    "this may be GPU code, but the section headers are stripped; name it by a file:// URI";
+                self.damage(start, cause.to_owned());
+            }
+        }
         let mut sections = Vec::new();
         for section in file.sections() {
             let (Ok(name), Some((offset, size))) = (section.name(), section.file_range()) else { continue };

@@ -128,20 +128,20 @@ impl<'a> Scanner<'a> {
 }
 
 /// Remembers where each magic string is next, so that many damaged bundles cost one pass in all.
-struct MagicFinder<'a> {
+pub(super) struct MagicFinder<'a> {
     bytes: &'a [u8],
     next: [usize; SERIES_MAGICS.len()],
 }
 
 impl<'a> MagicFinder<'a> {
-    fn new(bytes: &'a [u8]) -> Self {
+    pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, next: [0; SERIES_MAGICS.len()] }
     }
 
-    fn next_from(&mut self, start: usize) -> usize {
+    pub fn next_from(&mut self, start: usize) -> usize {
         let rest = self.bytes.get(start..).unwrap_or_default();
         for (next, magic) in self.next.iter_mut().zip(SERIES_MAGICS) {
-            if *next < start {
+            if *next < start || *next == 0 {
                 // Four bytes turn up in code by chance: ask for a small version number after them.
                 let is_header =
                     |at: &usize| magic.len() > 4 || matches!(rest.get(at + 4..), Some([1..=3, 0, ..]));

@@ -181,3 +181,19 @@ fn random_damage_never_yields_bytes_from_outside() {
         }
     }
 }
+
+#[test]
+fn a_windows_library_is_opened() {
+    let code = object(b"code");
+    let bundle = plain(&[&code]);
+    let mut file = vec![0; 0x200];
+    let mut put = |at: usize, bytes: &[u8]| file[at..at + bytes.len()].copy_from_slice(bytes);
+    put(0, b"MZ");
+    put(0x3c, b"\x40\0\0\0PE\0\0\x64\x86\x01\0");
+    put(0x54, b"\x70\0\x22\x20\x0b\x02");
+    put(0xc8, b".hip_fat");
+    put(0xd0, &[bundle.len() as u32, 0x1000, bundle.len() as u32, 0x200].map(u32::to_le_bytes).concat());
+    let (entries, damage) = read(&[file, bundle].concat());
+    assert_eq!(damage, [""; 0]);
+    assert!(entries.iter().map(Entry::bytes).eq([&code[..]]));
+}
