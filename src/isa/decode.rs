@@ -76,11 +76,8 @@ impl InstructionSet {
     #[inline]
     pub fn decode(&self, code: &[u8]) -> Option<Instruction> {
         let words = first_words(code);
-        let window = Window(u32::from_le_bytes(self.windows[(words[0] >> 23) as usize]));
-        let candidates = &CANDIDATES[u16::from_le_bytes(BUCKETS[window.bucket(words[0])]).into()..];
         let bits = first_bits(&words);
-        // Each list of candidates ends with an index that no form has.
-        for form in candidates.iter().map_while(|&index| FORMS.get(usize::from(u16::from_le_bytes(index)))) {
+        for form in self.candidates(words[0]) {
             if (bits ^ form.template()) & form.plan().mask != 0 || form.modes() & self.decoded_modes == 0 {
                 continue;
             }
@@ -93,6 +90,28 @@ impl InstructionSet {
             }
         }
         None
+    }
+
+    /// Whether other words after those of a decoded instruction could make them the start of a longer one.
+    #[inline]
+    pub fn may_be_prefix(&self, instruction: &Instruction) -> bool {
+        let own_bits = u128::MAX >> 128_usize.saturating_sub(8 * instruction.size());
+        let mut earlier =
+            self.candidates(instruction.words[0]).take_while(|&form| !std::ptr::eq(form, instruction.form));
+        earlier.any(|form| {
+            let plan = form.plan();
+            plan.words > instruction.length
+                && (instruction.bits() ^ form.template()) & plan.mask & own_bits == 0
+        })
+    }
+
+    /// The forms that an instruction with this first word may have, in the order to try them.
+    #[inline]
+    fn candidates(&self, word: u32) -> impl Iterator<Item = &'static Form> {
+        let window = Window(u32::from_le_bytes(self.windows[(word >> 23) as usize]));
+        let candidates = &CANDIDATES[u16::from_le_bytes(BUCKETS[window.bucket(word)]).into()..];
+        // Each list of candidates ends with an index that no form has.
+        candidates.iter().map_while(|&index| FORMS.get(usize::from(u16::from_le_bytes(index))))
     }
 
     #[inline]

@@ -147,7 +147,8 @@ impl Instruction {
     /// The setting that this instruction leaves for the following ones, if it changes it.
     #[inline]
     pub fn sets_vgpr_banks(&self) -> Option<VgprBanks> {
-        self.traits().has(Traits::SETS_BANKS).then_some(VgprBanks(self.words[0] as u8))
+        let set = self.traits().has(Traits::SETS_BANKS).then_some(VgprBanks(self.words[0] as u8));
+        set.or(self.traits().has(Traits::RESETS_BANKS).then_some(VgprBanks::default()))
     }
 
     /// The operand code of a scalar range whose low bits were dropped because it is misaligned.

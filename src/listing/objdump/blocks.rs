@@ -87,8 +87,8 @@ pub fn plan<'a>(
         let tells_data = section.is_code() && !options.code.everything;
         let last_code = labels.iter().rposition(|label| !(tells_data && label.is_data()));
         let shown = match last_code {
-            _ if is_filtered => Shown::Named,
             _ if options.code.all_labels => Shown::All,
+            _ if is_filtered => Shown::Named,
             last_code => Shown::One(last_code.unwrap_or(labels.len() - 1)),
         };
         let content = match last_code {

@@ -15,12 +15,14 @@ pub struct Label<'data> {
     pub name: Cow<'data, [u8]>,
     pub kind: SymbolType,
     pub size: u64,
+    /// False for a section's name that stands in for a symbol.
+    pub is_symbol: bool,
     demangled: OnceLock<Vec<u8>>,
 }
 
 impl<'data> Label<'data> {
     fn new(address: u64, name: impl Into<Cow<'data, [u8]>>, kind: SymbolType) -> Self {
-        Self { address, name: name.into(), kind, size: 0, demangled: OnceLock::new() }
+        Self { address, name: name.into(), kind, size: 0, is_symbol: true, demangled: OnceLock::new() }
     }
 
     pub fn spelling(&self, options: &Options) -> &[u8] {
@@ -38,7 +40,7 @@ impl<'data> Label<'data> {
 
 pub struct Labels<'data> {
     by_section: Vec<Vec<Label<'data>>>,
-    /// Absolute and undefined symbols.
+    /// Absolute and common symbols.
     unplaced: Vec<Label<'data>>,
     /// The address and index of each section that a branch may reach; none in a relocatable file.
     section_starts: Vec<(u64, usize)>,
@@ -51,6 +53,9 @@ impl<'data> Labels<'data> {
         for symbol in
             symbols.iter().filter(|symbol| !symbol.name.is_empty() && symbol.kind != elf::STT_SECTION)
         {
+            if symbol.raw_section == elf::SHN_UNDEF {
+                continue;
+            }
             let (section, address) = locate(elf, symbol);
             let address = if symbol.raw_section == elf::SHN_COMMON { symbol.size } else { address };
             let labels =
@@ -80,7 +85,10 @@ impl<'data> Labels<'data> {
         let position = labels.partition_point(|label| label.address < section.address);
         if labels.get(position).is_none_or(|label| label.address != section.address) {
             let kind = if section.is_code() { elf::STT_FUNC } else { elf::STT_OBJECT };
-            labels.insert(position, Label::new(section.address, section.name, kind));
+            labels.insert(
+                position,
+                Label { is_symbol: false, ..Label::new(section.address, section.name, kind) },
+            );
         }
     }
 
@@ -113,7 +121,11 @@ impl<'data> Labels<'data> {
                 &self.section_starts[..self.section_starts.partition_point(|start| start.0 <= target)];
             let mut nearest =
                 earlier.chunk_by(|one, other| one.0 == other.0).next_back().into_iter().flatten().rev();
-            nearest.find_map(|&(_, index)| last_before(self.by_section.get(index)?, target))
+            nearest.find_map(|&(_, index)| {
+                let is_listed_already = index <= section.index;
+                last_before(self.by_section.get(index)?, target)
+                    .filter(|label| label.is_symbol || is_listed_already)
+            })
         };
         found.or_else(|| last_before(&self.unplaced, target))
     }

@@ -225,11 +225,12 @@ impl<'a> CodeWriter<'a> {
         let remark = llvm::remark(&run.set, &instruction);
         let banks = instruction.sets_vgpr_banks().unwrap_or(cursor.banks);
         // llvm-objdump names the target only of a branch that has no other operand.
-        let names_target = target.is_some() && label.is_none() && !self.line.as_bytes().contains(&b',');
+        let names_target = target.is_some() && label.is_none() && instruction.operands().len() == 1;
         if let Some(vacancy) = vacancy
             && label.is_none()
             && remark.is_none()
             && banks == cursor.banks
+            && !run.set.may_be_prefix(&instruction)
         {
             vacancy.fill(self.cache.slot(vacancy.key, banks), &instruction, names_target, &out[start..]);
         }

@@ -64,7 +64,7 @@ impl SourceLines<'_> {
     /// Appends what has changed since the last instruction, for the one at `offset`.
     pub fn write(&mut self, block: &Block<'_>, labels: &[Label<'_>], offset: usize, out: &mut Vec<u8>) {
         let section = &block.listed.section;
-        let function = function_at(labels, block.address(offset), section);
+        let function = function_at(labels, block.address(offset));
         let function = function.map_or(&[][..], |label| label.spelling(self.options));
         let is_new_function = function != self.last_function;
         if is_new_function {
@@ -124,11 +124,10 @@ impl SourceLines<'_> {
 }
 
 /// The largest symbol among the last ones before `address`, unless it has a size and ends earlier.
-fn function_at<'a>(labels: &'a [Label<'a>], address: u64, section: &Section<'_>) -> Option<&'a Label<'a>> {
+fn function_at<'a>(labels: &'a [Label<'a>], address: u64) -> Option<&'a Label<'a>> {
     let start = last_before(labels, address)?.address;
     let there = labels[labels.partition_point(|label| label.address < start)..].iter();
-    let symbols =
-        there.take_while(|label| label.address == start).filter(|label| *label.name != *section.name);
+    let symbols = there.take_while(|label| label.address == start).filter(|label| label.is_symbol);
     symbols.max_by_key(|label| label.size).filter(|label| label.size == 0 || address - start < label.size)
 }
 

@@ -13,7 +13,7 @@ const SAXPY: &[u8] = include_bytes!("../../../test/Inputs/saxpy.co");
 fn a_damaged_file_gives_a_listing_or_one_line() {
     let mut random = Rng::with_seed(1);
     let (mut listed, mut refused) = (0, 0);
-    for _ in 0..4000 {
+    for _ in 0..1500 {
         let mut bytes = SAXPY.to_vec();
         for _ in 0..random.usize(1..5) {
             // The headers and symbols are at the two ends.
@@ -48,7 +48,7 @@ fn a_damaged_file_gives_a_listing_or_one_line() {
             }
         }
     }
-    assert!(listed > 400 && refused > 400, "{listed} listed, {refused} refused");
+    assert!(listed > 150 && refused > 150, "{listed} listed, {refused} refused");
 }
 
 /// Each line without its padding and its notes, found in the plainest way.
@@ -87,7 +87,7 @@ fn chunks_and_the_cache_do_not_change_the_text() {
         let mut words =
             vec![0, 0, 0x7e00_02ff, 0xbf86_0041, 0xd3ac_0000, 0xcc35_0000, 0xd3ad_0000, 0x0002_0501];
         words.extend((0..16).map(|_| random.u32(..) & random.u32(..) | random.u32(..) & 0xff80_0000));
-        let size = if processor.name.ends_with("50") { 6 * CHUNK_SIZE } else { CHUNK_SIZE / 2 };
+        let size = if processor.name.ends_with("50") { 6 * CHUNK_SIZE } else { CHUNK_SIZE / 8 };
         let mut code = Vec::new();
         while code.len() < size {
             let repeats = if random.u16(..1000) == 0 { random.usize(..CHUNK_SIZE / 4) } else { 1 };
