@@ -13,6 +13,10 @@
 # CHECK:      <wide>:
 # CHECK-NEXT:   v_cmp_eq_u32_e32 [[WIDE]]
 
+# RUN: llvm-objdump -d --kernel=wide %t | FileCheck %s --check-prefix=KERNEL --implicit-check-not=helper
+# KERNEL:      <wide>:
+# KERNEL-NEXT:   v_cmp_eq_u32_e32 vcc,
+
 --- !ELF
 FileHeader: { Class: ELFCLASS64, Data: ELFDATA2LSB, Type: ET_REL, Machine: EM_AMDGPU, Flags: [ EF_AMDGPU_MACH_AMDGCN_GFX1030 ] }
 Sections:

@@ -7,6 +7,8 @@ use clap::{ArgAction, Parser, ValueEnum};
 use gfxobj::gpu::{Features, Processor, TargetId};
 use gfxobj::listing::objdump::{CodeOptions, Options, Parts, SourceFiles};
 
+use crate::cli::survey::SelectionFlags;
+
 const EXAMPLES: &str = "Examples:
   gfxobj objdump -d kernels.co
   gfxobj objdump -D -j .rodata kernels.co        # the kernel descriptors
@@ -30,6 +32,8 @@ pub struct Flags {
     #[command(flatten, next_help_heading = "What to print")]
     pub asked: Asked,
 
+    #[command(flatten, next_help_heading = "Which part")]
+    pub selection: SelectionFlags,
     /// Only this section; may be repeated
     #[arg(short = 'j', long, value_name = "NAME", help_heading = "Which part")]
     section: Vec<String>,
@@ -94,7 +98,7 @@ pub struct Asked {
     #[arg(short = 'x', long)]
     all_headers: bool,
     /// Describe offload binaries, and write each bundle entry to a file beside the input
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["targets", "kernels"])]
     pub offloading: bool,
     #[arg(long, hide = true)]
     fault_map_section: bool,
@@ -111,7 +115,7 @@ pub struct Reading {
     #[arg(long, value_name = "+A,-B", allow_hyphen_values = true)]
     mattr: Vec<String>,
     /// Take the input for bare code, and disassemble it; needs --mcpu
-    #[arg(short = 'b', long, value_name = "FORMAT", requires = "mcpu")]
+    #[arg(short = 'b', long, value_name = "FORMAT", requires = "mcpu", conflicts_with_all = ["targets", "kernels"])]
     pub input_format: Option<InputFormat>,
     /// The target triple, which must be amdgcn's
     #[arg(long)]
@@ -221,6 +225,7 @@ impl Flags {
             features: Features::parse(&reading.mattr),
             everything: asked.disassemble_all,
             symbols: asked.disassemble_symbols.clone(),
+            extents: None,
             zeroes: style.disassemble_zeroes,
             hide_label_addresses: style.no_leading_addr,
             label_branches: style.symbolize_operands,

@@ -8,15 +8,19 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use clap::CommandFactory;
-use gfxobj::code_object::Elf;
+use gfxobj::analysis::{Program, Target};
+use gfxobj::code_object::{CodeObject, Elf};
 use gfxobj::container::{Content, Entry, Input};
 use gfxobj::listing::objdump::{self, Offloading, Options, Parts, archive};
+use gfxobj::selection::Selection;
 use gfxobj_tool::{Contents, Context, Status, Tool, describe_io_error, parse_args};
 
 use flags::Flags;
 use report::Report;
 
 pub const TOOL: Tool = Tool { name: "objdump", links: &["llvm-objdump"], command: Flags::command, run };
+
+const STDIN: &str = "<stdin>";
 
 fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
     let flags: Flags = match parse_args(args, context, 1) {
@@ -63,7 +67,11 @@ impl Job<'_, '_> {
         for feature in self.options.code.features.others() {
             self.report.say("warning", format!("the feature '{feature}' has no effect here"));
         }
-        self.flags.inputs.iter().try_for_each(|path| self.input(path, stdin))?;
+        if self.flags.selection.targets.is_empty() && self.flags.selection.kernels.is_empty() {
+            self.flags.inputs.iter().try_for_each(|path| self.input(path, stdin))?;
+        } else {
+            self.selected(stdin)?;
+        }
         if !self.sections_found && !self.report.has_failed {
             for name in &self.options.sections {
                 let problem = "mentioned in a -j/--section option, but not found in any input file";
@@ -73,12 +81,58 @@ impl Job<'_, '_> {
         Ok(())
     }
 
+    /// Lists the code objects that `--target` and `--kernel` choose.
+    fn selected(&mut self, stdin: &mut dyn io::Read) -> io::Result<()> {
+        let mut inputs = Vec::new();
+        for path in &self.flags.inputs {
+            match (path == Path::new("-")).then(|| Contents::read(stdin)) {
+                None => inputs.push(Input::open(path, self.cwd)),
+                Some(Ok(contents)) => inputs.push(Input::from_contents(Path::new(STDIN), self.cwd, contents)),
+                Some(Err(error)) => self.report.fail(format!("'{STDIN}': {}", describe_io_error(&error))),
+            }
+        }
+        let selection =
+            Selection::new(&inputs, self.flags.selection.targets.clone(), &self.flags.selection.kernels);
+        for input in &inputs {
+            self.entries(input, |job, entry| job.selected_entry(entry, &selection))?;
+        }
+        selection.complaints(&inputs).into_iter().for_each(|complaint| self.report.fail(complaint));
+        Ok(())
+    }
+
+    fn selected_entry(&mut self, entry: &Entry, selection: &Selection) -> io::Result<()> {
+        // A damaged object passes, so that listing it reports the damage.
+        if Target::of(entry).is_ok_and(|target| !selection.takes_target(&target)) {
+            return Ok(());
+        }
+        let mut options = self.options.clone();
+        if let Some(object) = CodeObject::parse(entry.bytes()).ok().filter(|_| selection.names_kernels()) {
+            if !selection.may_take_from(&object) {
+                return Ok(());
+            }
+            let program = match Program::new(object) {
+                Ok(program) => program,
+                Err(error) => {
+                    self.report.fail(entry.damage(error));
+                    return Ok(());
+                }
+            };
+            let kernels = selection.kernels_of(&program);
+            if kernels.is_empty() {
+                return Ok(());
+            }
+            options.code.extents = Some(objdump::kernel_extents(&program, &kernels));
+        }
+        self.entry(entry, &options)
+    }
+
     /// ELF files and archives of them are listed as themselves, except that a host's code gives way to
     /// the GPU code in it. Of other containers, the code objects are listed.
     fn input(&mut self, path: &Path, stdin: &mut dyn io::Read) -> io::Result<()> {
         let is_stdin = path == Path::new("-");
-        let path = if is_stdin { Path::new("<stdin>") } else { path };
+        let path = if is_stdin { Path::new(STDIN) } else { path };
         let name = path.display().to_string();
+        let list_entry = |job: &mut Self, entry: &Entry| job.entry(entry, job.options);
         let is_raw = self.flags.reading.input_format.is_some();
         let contents =
             match if is_stdin { Contents::read(stdin) } else { Contents::open(&self.cwd.join(path)) } {
@@ -88,7 +142,7 @@ impl Job<'_, '_> {
                     return Ok(());
                 }
                 // It may be a folder or a URI.
-                Err(_) => return self.entries(&name, Input::open(path, self.cwd), self.options, false),
+                Err(_) => return self.entries(&Input::open(path, self.cwd), list_entry),
             };
         if let Some(processor) = self.options.code.processor.filter(|_| is_raw) {
             return self.report.on_file(&name, |out| {
@@ -113,14 +167,7 @@ impl Job<'_, '_> {
                 self.elf(&name, &contents, None, self.options).map(|()| false)?
             }
             Content::Archive => self.archive(path, &contents)?,
-            _ => {
-                return self.entries(
-                    &name,
-                    Input::from_contents(path, self.cwd, contents),
-                    self.options,
-                    false,
-                );
-            }
+            _ => return self.entries(&Input::from_contents(path, self.cwd, contents), list_entry),
         };
         let Parts { disassembly, relocations, .. } = self.options.parts;
         if !disassembly {
@@ -128,7 +175,11 @@ impl Job<'_, '_> {
         }
         let options =
             Options { parts: Parts { disassembly, relocations, ..Parts::default() }, ..self.options.clone() };
-        self.entries(&name, Input::from_contents(path, self.cwd, contents), &options, has_gpu_objects)
+        // An archive's bare members are listed already.
+        let is_listed = |entry: &Entry| has_gpu_objects && entry.slot.id.is_none();
+        self.entries(&Input::from_contents(path, self.cwd, contents), |job, entry| {
+            if is_listed(entry) { Ok(()) } else { job.entry(entry, &options) }
+        })
     }
 
     /// Lists the members, and tells whether any was a code object.
@@ -156,28 +207,29 @@ impl Job<'_, '_> {
         Ok(has_gpu_objects)
     }
 
-    /// Lists the code objects in a container; with `bare_ones_listed`, only those that are wrapped.
+    /// Calls `list` on the code objects of a container, and reports its damage or that it has none.
     fn entries(
         &mut self,
-        name: &str,
-        input: Input,
-        options: &Options,
-        bare_ones_listed: bool,
+        input: &Input,
+        list: impl Fn(&mut Self, &Entry) -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut is_explained = bare_ones_listed;
+        let mut is_explained = false;
         for entry in input.entries() {
             match entry {
                 Ok(entry) if entry.slot.content != Content::CodeObject => continue,
-                Ok(entry) if bare_ones_listed && entry.slot.id.is_none() => {}
-                Ok(entry) => self.elf(&entry_name(&entry), entry.bytes(), None, options)?,
+                Ok(entry) => list(self, &entry)?,
                 Err(damage) => self.report.fail(damage),
             }
             is_explained = true;
         }
         if !is_explained {
-            self.report.fail(format!("'{name}': it holds no AMD GPU code"));
+            self.report.fail(format!("'{}': it holds no AMD GPU code", input.name.display()));
         }
         Ok(())
+    }
+
+    fn entry(&mut self, entry: &Entry, options: &Options) -> io::Result<()> {
+        self.elf(&entry_name(entry), entry.bytes(), None, options)
     }
 
     fn elf(

@@ -27,7 +27,10 @@ impl<'a> Report<'a> {
 
     pub fn say(&mut self, severity: &str, message: impl Display) {
         let _ = self.stdout.flush();
-        let _ = self.stderr.write_all(format!("{}: {severity}: {message}\n", self.program).as_bytes());
+        let _ = self.stderr.write_all(
+            format!("{}: {severity}: {}\n", self.program, gfxobj::view::printable(&message.to_string()))
+                .as_bytes(),
+        );
     }
 
     pub fn fail(&mut self, message: impl Display) {

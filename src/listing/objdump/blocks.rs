@@ -4,7 +4,7 @@ use std::io::Write;
 use std::ops::Range;
 
 use gfxobj_code_object::constants as elf;
-use gfxobj_code_object::{STT_AMDGPU_HSA_KERNEL, Section};
+use gfxobj_code_object::{Place, STT_AMDGPU_HSA_KERNEL, Section};
 use gfxobj_descriptor::{Descriptor, KernelCode, ListingOptions};
 use gfxobj_gpu::Subtarget;
 
@@ -77,6 +77,7 @@ pub fn plan<'a>(
     while let Some(labels) = groups.next() {
         let start = offset_of(labels[0].address);
         let end = groups.peek().map_or(wanted.end, |next| offset_of(next[0].address).min(wanted.end));
+        let Some((first, end)) = chosen_part(options, section.index, start..end) else { continue };
         let is_filtered = !options.code.symbols.is_empty();
         if start >= end
             || end <= wanted.start
@@ -112,10 +113,19 @@ pub fn plan<'a>(
                 Header::Descriptor { .. } => Descriptor::SIZE,
                 Header::KernelCode(_) => KernelCode::SIZE,
             });
-            block.body.start = (start + header_size).max(wanted.start).min(end);
+            block.body.start = (start + header_size).max(wanted.start).max(first).min(end);
         }
         blocks.push(block);
     }
+}
+
+/// Where the chosen kernels' bytes start and end within `range` of a section.
+fn chosen_part(options: &Options, section: usize, range: Range<usize>) -> Option<(usize, usize)> {
+    let Some(extents) = &options.code.extents else { return Some((range.start, range.end)) };
+    let [start, end] = [range.start, range.end].map(|offset| Place { section, offset: offset as u64 });
+    let later = &extents[extents.partition_point(|extent| extent.end <= start)..];
+    let within = &later[..later.partition_point(|extent| extent.start < end)];
+    Some((within.first()?.start.offset as usize, within.last()?.end.min(end).offset as usize))
 }
 
 fn is_named(label: &Label<'_>, options: &Options) -> bool {
@@ -125,6 +135,10 @@ fn is_named(label: &Label<'_>, options: &Options) -> bool {
 impl Block<'_> {
     pub fn address(&self, offset: usize) -> u64 {
         self.listed.section.address.wrapping_add(offset as u64)
+    }
+
+    pub fn contains(&self, address: u64) -> bool {
+        address.wrapping_sub(self.address(self.body.start)) < self.body.len() as u64
     }
 
     fn header(&self) -> Option<Header<'_>> {

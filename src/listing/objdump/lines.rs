@@ -3,14 +3,14 @@
 use std::io::Write;
 
 use gfxobj_gpu::WaveSize;
-use gfxobj_isa::{Instruction, InstructionSet, VgprBanks};
+use gfxobj_isa::{InstructionSet, VgprBanks};
 use gfxobj_syntax::Line;
 use gfxobj_syntax::llvm::{self, Surroundings};
 
 use super::Options;
 use super::blocks::Block;
 use super::labels::{Label, Labels, plain_label_at};
-use super::line_cache::{Effect, Key, LINE_CAPACITY, LineCache, Slot};
+use super::line_cache::{Branch, Key, LineCache, SHORT_TEXT};
 
 const COMMENT_COLUMN: usize = 60;
 const ADDRESS_DIGITS: usize = 12;
@@ -58,6 +58,8 @@ struct Run<'a> {
     shown_start: u64,
     /// Those of the section.
     labels: &'a [Label<'a>],
+    /// The label that all targets within the block are counted from.
+    own_label: Option<&'a Label<'a>>,
 }
 
 impl<'a> CodeWriter<'a> {
@@ -77,22 +79,24 @@ impl<'a> CodeWriter<'a> {
     ) -> Cursor {
         let section = &block.listed.section;
         let shown_start = section.address.wrapping_add(self.options.shift_of(section));
+        let [first, last] = [block.body.start, block.body.end.saturating_sub(1)]
+            .map(|offset| self.labels.before(section, block.address(offset)));
+        let own_label = first.filter(|&first| last.is_some_and(|last| std::ptr::eq(first, last)));
         let run = Run {
             block,
             set: InstructionSet::new(block.subtarget),
             shown_start,
             labels: self.labels.of(section),
+            own_label,
         };
         let relocations = &block.listed.relocations;
         let earlier = relocations.partition_point(|line| line.offset < cursor.offset as u64);
         let mut relocations = relocations[earlier..].iter().peekable();
-        let fits_cache =
-            shown_start.saturating_add(section.size) >> (4 * ADDRESS_DIGITS) == 0 && before.is_none();
 
         while cursor.offset < stop {
             let next_relocation = relocations.peek().map_or(usize::MAX, |line| line.offset as usize);
             let start = cursor.offset;
-            if fits_cache {
+            if before.is_none() {
                 cursor = self.write_plain(&run, cursor, stop.min(next_relocation), out);
             }
             if cursor.offset == start {
@@ -127,41 +131,34 @@ impl<'a> CodeWriter<'a> {
     }
 
     /// Lists through the cache, up to `stop`, a run of zeroes or the section's last words.
+    #[inline(never)]
     fn write_plain(&mut self, run: &Run<'_>, mut cursor: Cursor, stop: usize, out: &mut Vec<u8>) -> Cursor {
         let bytes = run.block.listed.bytes;
         let wave_bit = if run.block.subtarget.wave_size == WaveSize::Wave32 { 0x100 } else { 0x200 };
-        let mut address_digits = AddressDigits::default();
         while cursor.offset < stop
-            && let Some(&window) = bytes.get(cursor.offset..).and_then(<[u8]>::first_chunk::<16>)
+            && let Some(window) = bytes.get(cursor.offset..).and_then(<[u8]>::first_chunk::<12>)
         {
-            let window = u128::from_le_bytes(window);
-            if window as u64 == 0 {
+            let words: [u32; 3] =
+                std::array::from_fn(|index| u32::from_le_bytes(window.as_chunks().0[index]));
+            if words[0] | words[1] == 0 {
                 break;
             }
-            let (key, key_size) = Key::of(window as u64);
-            let setting = wave_bit | u16::from(cursor.banks.0);
-            let slot = self.cache.slot(key, cursor.banks);
-            let mut size = key_size;
-            if slot.key != key || slot.setting != setting || usize::from(slot.size) != size {
-                let extra_word = (window >> (8 * key_size)) as u32;
-                if slot.key != key || slot.setting != setting || slot.extra_word != extra_word {
-                    cursor = self.write_one(
-                        run,
-                        cursor,
-                        Some(Vacancy { key, key_size, setting, extra_word }),
-                        out,
-                    );
-                    continue;
-                }
-                size += 4;
+            let key = Key::new(words, wave_bit | u16::from(cursor.banks.0));
+            let Some(hit) = self.cache.get(key) else {
+                cursor = self.write_one(run, cursor, Some(key), out);
+                continue;
+            };
+            let start = out.len();
+            match hit.padded.first_chunk::<SHORT_TEXT>().filter(|_| hit.length <= SHORT_TEXT) {
+                Some(padded) => out.extend_from_slice(padded),
+                None => out.extend_from_slice(&hit.padded[..hit.length]),
             }
-            let (start, length) = (out.len(), usize::from(slot.length));
-            out.extend_from_slice(&slot.text);
-            out.truncate(start + length);
-            let address = run.shown_start + cursor.offset as u64;
-            address_digits.write(address, &mut out[start + address_column(length, size)..][..ADDRESS_DIGITS]);
-            let effect = slot.effect;
-            if effect != Effect::None && !self.finish_cached_branch(run, cursor.offset + size, effect, out) {
+            out.truncate(start + hit.length);
+            let size = hit.size;
+            write_comment(start, run.shown_start.wrapping_add(cursor.offset as u64), &words, size / 4, out);
+            if let Some(branch) = hit.branch
+                && !self.finish_cached_branch(run, cursor.offset, branch, out)
+            {
                 out.truncate(start);
                 cursor = self.write_one(run, cursor, None, out);
                 continue;
@@ -171,18 +168,18 @@ impl<'a> CodeWriter<'a> {
         cursor
     }
 
-    /// Names the target of the branch that ends at `end`; false if the line needs a label as its operand.
+    /// Names the target of the branch at `offset`; false if the line needs a label as its operand.
     #[inline(never)]
-    fn finish_cached_branch(&self, run: &Run<'_>, end: usize, effect: Effect, out: &mut Vec<u8>) -> bool {
-        let (Effect::Branch(words) | Effect::Call(words)) = effect else { return true };
-        let target = run.block.address(end).wrapping_add_signed(4 * i64::from(words));
-        let label = self.labels.before(&run.block.listed.section, target);
-        let may_be_operand =
-            self.options.address_shift != 0 || label.is_none_or(|label| label.address == target);
+    fn finish_cached_branch(&self, run: &Run<'_>, offset: usize, branch: Branch, out: &mut Vec<u8>) -> bool {
+        let target = run.block.address(offset).wrapping_add_signed(branch.distance.into());
+        let label = self.label_before(run, target);
+        let may_be_operand = self.options.address_shift != 0
+            || label.is_none_or(|label| label.address == target)
+            || !run.block.contains(target);
         if may_be_operand && run.operand_label(target).is_some() {
             return false;
         }
-        if let (Effect::Branch(_), Some(label)) = (effect, label) {
+        if let Some(label) = label.filter(|_| branch.names_target) {
             out.pop();
             self.write_target(label, target, out);
             out.push(b'\n');
@@ -190,19 +187,19 @@ impl<'a> CodeWriter<'a> {
         true
     }
 
-    /// Decodes and lists one instruction, and keeps its line if a `vacancy` is given and suits it.
+    fn label_before<'run>(&'run self, run: &Run<'run>, target: u64) -> Option<&'run Label<'run>> {
+        let own_label = run.own_label.filter(|_| run.block.contains(target));
+        own_label.or_else(|| self.labels.before(&run.block.listed.section, target))
+    }
+
+    /// Decodes and lists one instruction, and offers its text to the cache under `key`.
     #[inline(never)]
-    fn write_one(
-        &mut self,
-        run: &Run<'_>,
-        cursor: Cursor,
-        vacancy: Option<Vacancy>,
-        out: &mut Vec<u8>,
-    ) -> Cursor {
+    fn write_one(&mut self, run: &Run<'_>, cursor: Cursor, key: Option<Key>, out: &mut Vec<u8>) -> Cursor {
         let rest = run.block.listed.bytes.get(cursor.offset..).unwrap_or_default();
         let address = run.shown_start.wrapping_add(cursor.offset as u64);
         let start = out.len();
-        let Some(instruction) = run.set.decode(rest) else {
+        let decoded = run.set.decode(rest);
+        let Some(instruction) = &decoded else {
             write_undecoded(rest, address, out);
             return Cursor { offset: cursor.offset + rest.len().clamp(1, 4), banks: VgprBanks::default() };
         };
@@ -212,27 +209,28 @@ impl<'a> CodeWriter<'a> {
 
         self.line.clear();
         let around = Surroundings { vgpr_banks: cursor.banks, omit_branch_distance: label.is_some() };
-        llvm::print(&run.set, &instruction, around, &mut self.line);
+        llvm::print(&run.set, instruction, around, &mut self.line);
+        let remark = llvm::remark(&run.set, instruction);
+        let banks = instruction.sets_vgpr_banks().unwrap_or(cursor.banks);
+        // llvm-objdump names the target only of a branch that has no other operand.
+        let names_target = target.is_some() && label.is_none() && instruction.operands().len() == 1;
+        let key = key.filter(|_| {
+            label.is_none()
+                && remark.is_none()
+                && banks == cursor.banks
+                && !run.set.may_be_prefix(instruction)
+        });
+
         out.push(b'\t');
         out.extend_from_slice(self.line.as_bytes());
         if let Some(label) = label {
             gfxobj_syntax::expression::print_name(&label.name, out);
         }
-        write_comment(start, address, out);
-        instruction.words().iter().for_each(|&word| write_word(word, out));
-        out.push(b'\n');
-
-        let remark = llvm::remark(&run.set, &instruction);
-        let banks = instruction.sets_vgpr_banks().unwrap_or(cursor.banks);
-        // llvm-objdump names the target only of a branch that has no other operand.
-        let names_target = target.is_some() && label.is_none() && instruction.operands().len() == 1;
-        if let Some(vacancy) = vacancy
-            && label.is_none()
-            && remark.is_none()
-            && banks == cursor.banks
-            && !run.set.may_be_prefix(&instruction)
-        {
-            vacancy.fill(self.cache.slot(vacancy.key, banks), &instruction, names_target, &out[start..]);
+        let text = start..out.len();
+        write_comment(start, address, instruction.words(), instruction.words().len(), out);
+        if let Some(key) = key {
+            let branch = distance.map(|distance| Branch { distance: distance as i32, names_target });
+            self.cache.insert(key, instruction.size(), branch, &out[text]);
         }
         if remark.is_some() || names_target {
             out.pop();
@@ -240,7 +238,7 @@ impl<'a> CodeWriter<'a> {
                 out.extend([" ; ", &remark].concat().bytes());
             }
             if let Some(target) = target.filter(|_| names_target)
-                && let Some(label) = self.labels.before(&run.block.listed.section, target)
+                && let Some(label) = self.label_before(run, target)
             {
                 self.write_target(label, target, out);
             }
@@ -269,91 +267,49 @@ impl Run<'_> {
     }
 }
 
-/// A look-up that found nothing.
-#[derive(Clone, Copy)]
-struct Vacancy {
-    key: Key,
-    key_size: usize,
-    setting: u16,
-    extra_word: u32,
-}
-
-impl Vacancy {
-    fn fill(self, slot: &mut Slot, instruction: &Instruction, names_target: bool, line: &[u8]) {
-        let size = instruction.size();
-        let effect =
-            match instruction.branch_distance().map(|distance| i16::try_from((distance - size as i64) / 4)) {
-                None => Effect::None,
-                Some(Ok(words)) if names_target => Effect::Branch(words),
-                Some(Ok(words)) => Effect::Call(words),
-                Some(Err(_)) => return,
-            };
-        if line.len() <= LINE_CAPACITY && (size == self.key_size || size == self.key_size + 4) {
-            let Self { key, setting, extra_word, .. } = self;
-            (slot.key, slot.setting, slot.extra_word, slot.effect) = (key, setting, extra_word, effect);
-            (slot.size, slot.length) = (size as u8, line.len() as u8);
-            slot.text[..line.len()].copy_from_slice(line);
-        }
+#[inline(always)]
+fn put_hex<const N: usize>(bytes: [u8; N], digits: &mut [u8]) {
+    for (byte, pair) in bytes.into_iter().zip(digits[..2 * N].as_chunks_mut().0) {
+        *pair = UPPER_HEX[usize::from(byte)];
     }
 }
 
-/// Where the address starts in a line of `length` bytes: after it come a colon, the words and a line end.
-fn address_column(length: usize, size: usize) -> usize {
-    length - 1 - 9 * (size / 4) - 1 - ADDRESS_DIGITS
-}
+/// Pads the line that began at `start`, and ends it with the address and the first `count` of `words`.
+#[inline(always)]
+fn write_comment(start: usize, address: u64, words: &[u32], count: usize, out: &mut Vec<u8>) {
+    const WORDS_COLUMN: usize = 3 + ADDRESS_DIGITS + 1;
+    const WORD_WIDTH: usize = 9;
+    const ROOM: usize = 128;
 
-/// Writes rising addresses, of which only the last four digits change often.
-struct AddressDigits {
-    high: u64,
-    high_digits: [u8; 8],
-}
-
-impl Default for AddressDigits {
-    fn default() -> Self {
-        Self { high: 0, high_digits: [b'0'; 8] }
+    let text_end = out.len();
+    let padding = COMMENT_COLUMN - (text_end - start).min(COMMENT_COLUMN);
+    out.extend_from_slice(&[b' '; ROOM]);
+    let comment = &mut out[text_end..][..ROOM][padding..][..ROOM - COMMENT_COLUMN];
+    comment[..WORDS_COLUMN].copy_from_slice(b"// 000000000000:");
+    put_hex((address as u32).to_be_bytes(), &mut comment[WORDS_COLUMN - 9..]);
+    // Writing a second word that may not be needed is quicker than guessing whether it is.
+    let fields = comment[WORDS_COLUMN..].as_chunks_mut::<WORD_WIDTH>().0;
+    for (field, word) in fields.iter_mut().zip(words).take(2) {
+        put_hex(word.to_be_bytes(), &mut field[1..]);
+    }
+    if count > 2 {
+        fields
+            .iter_mut()
+            .zip(words)
+            .skip(2)
+            .for_each(|(field, word)| put_hex(word.to_be_bytes(), &mut field[1..]));
+    }
+    let length = WORDS_COLUMN + WORD_WIDTH * count;
+    comment[length] = b'\n';
+    out.truncate(text_end + padding + length + 1);
+    if address >> 32 != 0 {
+        widen_address(text_end + padding + 3, address, out);
     }
 }
 
-impl AddressDigits {
-    #[inline]
-    fn write(&mut self, address: u64, digits: &mut [u8]) {
-        if address >> 16 != self.high {
-            (self.high, self.high_digits) = (address >> 16, word_digits((address >> 16) as u32));
-        }
-        digits[..8].copy_from_slice(&self.high_digits);
-        digits[8..10].copy_from_slice(&UPPER_HEX[usize::from((address >> 8) as u8)]);
-        digits[10..12].copy_from_slice(&UPPER_HEX[usize::from(address as u8)]);
-    }
-}
-
-#[inline]
-fn word_digits(word: u32) -> [u8; 8] {
-    let mut digits = [0; 8];
-    digits.copy_from_slice(word.to_be_bytes().map(|byte| UPPER_HEX[usize::from(byte)]).as_flattened());
-    digits
-}
-
-#[inline]
-fn write_word(word: u32, out: &mut Vec<u8>) {
-    let mut text = [b' '; 9];
-    text[1..].copy_from_slice(&word_digits(word));
-    out.extend_from_slice(&text);
-}
-
-/// Pads the line that began at `start`, and opens its comment with the address.
-#[inline]
-fn write_comment(start: usize, address: u64, out: &mut Vec<u8>) {
-    let column = out.len().max(start + COMMENT_COLUMN);
-    out.extend_from_slice(&[b' '; 64]);
-    out.truncate(column);
-    if address >> (4 * ADDRESS_DIGITS) != 0 {
-        let _ = write!(out, "// {address:X}:");
-        return;
-    }
-    let mut text = *b"// 000000000000:";
-    text[3..11].copy_from_slice(&word_digits((address >> 16) as u32));
-    text[7..15].copy_from_slice(&word_digits(address as u32));
-    out.extend_from_slice(&text);
+#[cold]
+fn widen_address(position: usize, address: u64, out: &mut Vec<u8>) {
+    out.splice(position..position + ADDRESS_DIGITS, format!("{address:0ADDRESS_DIGITS$X}").into_bytes());
 }
 
 /// Lists the word, or the section's last bytes, at the start of `rest`.
@@ -363,13 +319,11 @@ fn write_undecoded(rest: &[u8], address: u64, out: &mut Vec<u8>) {
         let word = u32::from_le_bytes(bytes);
         out.extend_from_slice(b"\t.long 0x");
         out.extend_from_slice(word.to_be_bytes().map(|byte| LOWER_HEX[usize::from(byte)]).as_flattened());
-        write_comment(start, address, out);
-        write_word(word, out);
-    } else {
-        let bytes = Vec::from_iter(rest.iter().map(|byte| format!("{byte:#04x}")));
-        let _ = write!(out, "\t.byte {}", bytes.join(", "));
-        write_comment(start, address, out);
-        rest.iter().for_each(|&byte| out.extend([&b" "[..], &UPPER_HEX[usize::from(byte)]].concat()));
+        return write_comment(start, address, &[word], 1, out);
     }
-    out.push(b'\n');
+    let bytes = Vec::from_iter(rest.iter().map(|byte| format!("{byte:#04x}")));
+    let _ = write!(out, "\t.byte {}", bytes.join(", "));
+    write_comment(start, address, &[], 0, out);
+    out.pop();
+    let _ = writeln!(out, "{}", String::from_iter(rest.iter().map(|byte| format!(" {byte:02X}"))));
 }

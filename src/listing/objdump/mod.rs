@@ -20,10 +20,14 @@ mod wave_sizes;
 
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::PathBuf;
 
-use gfxobj_code_object::{self as code_object, CodeObject, Elf, Section};
+use gfxobj_code_object::{self as code_object, CodeObject, Elf, Place, Section};
+use gfxobj_descriptor::Descriptor;
 use gfxobj_gpu::{Features, Processor};
+
+use crate::analysis::{Kernel, Program};
 
 pub use disassembly::disassemble_raw;
 pub use headers::{format_name, machine_names};
@@ -72,6 +76,8 @@ pub struct CodeOptions {
     pub everything: bool,
     /// Only the code from these symbols to the next ones; all if empty.
     pub symbols: Vec<String>,
+    /// Only these bytes, as [`kernel_extents`] gives them.
+    pub extents: Option<Vec<Range<Place>>>,
     /// Lists runs of zeroes too.
     pub zeroes: bool,
     pub hide_label_addresses: bool,
@@ -114,6 +120,26 @@ pub enum Error {
 }
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
+
+/// The code and descriptors of some kernels, in order and without overlaps.
+pub fn kernel_extents(program: &Program<'_>, kernels: &[Kernel<'_>]) -> Vec<Range<Place>> {
+    let sized = |start: Place, size: usize| {
+        start..Place { offset: start.offset.saturating_add(size as u64), ..start }
+    };
+    let code = kernels.iter().filter_map(|kernel| program.extent(kernel.entry?));
+    let headers = kernels.iter().filter_map(|kernel| program.object.place_of(&kernel.header?.symbol));
+    let mut extents = Vec::from_iter(code.map(|extent| sized(extent.start, extent.bytes.len())));
+    extents.extend(headers.map(|start| sized(start, Descriptor::SIZE)));
+    extents.sort_by_key(|extent| extent.start);
+    extents.dedup_by(|later, earlier| {
+        let overlaps = later.start <= earlier.end;
+        if overlaps {
+            earlier.end = earlier.end.max(later.end);
+        }
+        overlaps
+    });
+    extents
+}
 
 /// Writes the line that opens a file's listing.
 pub fn heading(name: &str, format: &str, out: &mut dyn Output) -> Result {

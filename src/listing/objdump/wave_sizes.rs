@@ -1,8 +1,10 @@
 //! Which wave size each part of the code runs in.
 
 use gfxobj_code_object::constants::STT_FUNC;
-use gfxobj_code_object::{CodeObject, Place, Symbol};
+use gfxobj_code_object::{CodeObject, ELFOSABI_AMDGPU_PAL, Place, Symbol};
 use gfxobj_gpu::{Processor, WaveSize};
+
+use crate::analysis::Program;
 
 /// `s_code_end`, with which compilers pad the end of each file's code from gfx10 on.
 const CODE_END: [u8; 4] = 0xbf9f_0000_u32.to_le_bytes();
@@ -20,6 +22,14 @@ impl WaveSizes {
                 if kernel.symbol.is_descriptor() { kernel.entry } else { object.place_of(&kernel.symbol) };
             Some((start?, kernel.descriptor(processor).wave_size()))
         })));
+        if object.header.os_abi == ELFOSABI_AMDGPU_PAL
+            && let Ok(program) = Program::new(object.clone())
+        {
+            sizes.0.extend(program.kernels().iter().filter_map(|shader| {
+                let is_wave64 = shader.metadata?.wavefront_size? == 64;
+                Some((shader.entry?, if is_wave64 { WaveSize::Wave64 } else { WaveSize::Wave32 }))
+            }));
+        }
         sizes.0.sort_by_key(|&(place, _)| place);
         if sizes.0.windows(2).any(|pair| pair[0].1 != pair[1].1) {
             sizes.add_first_functions(object, symbols);
