@@ -1,10 +1,10 @@
 //! Files, folders and URIs as one stream of entries.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::convert::Infallible;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use gfxobj_tool::{Contents, describe_io_error};
 use walkdir::WalkDir;
@@ -17,6 +17,7 @@ use crate::parallel;
 
 /// How many pieces are searched for further bundles to decompress alongside one.
 const LOOK_AHEAD: usize = 64;
+const MOST_REMEMBERED: usize = 64 << 20;
 const SMALLEST_KEPT_OPEN: u64 = 1 << 20;
 
 /// Something that a user names as holding GPU code. Its [`entries`](Self::entries) can be walked many times.
@@ -25,7 +26,11 @@ pub struct Input {
     pub name: PathBuf,
     files: Vec<Result<File, Damage>>,
     verify_hashes: bool,
+    memory: OnceLock<Arc<Memory>>,
 }
+
+/// Decompressed bundles by file and offset, after their size in all.
+type Memory = Mutex<(usize, HashMap<(Arc<Path>, usize), (Arc<Contents>, Vec<Found>)>)>;
 
 #[derive(Clone)]
 struct File {
@@ -77,14 +82,14 @@ impl Input {
             None if cwd.join(name).is_dir() => files_below(name, &cwd.join(name)),
             None => vec![Ok(named(name, Slice::default()))],
         };
-        Self { name: name.to_owned(), files, verify_hashes: false }
+        Self { name: name.to_owned(), files, verify_hashes: false, memory: OnceLock::new() }
     }
 
     /// Bytes that are already at hand; `name` stands for them in messages.
     pub fn from_contents(name: &Path, cwd: &Path, contents: Contents) -> Self {
         let source = Source { path: cwd.join(name), opened: Some(Arc::new(contents)) };
         let file = File { name: name.into(), source, slice: Slice::default(), origin: Origin::Named };
-        Self { name: name.to_owned(), files: vec![Ok(file)], verify_hashes: false }
+        Self { name: name.to_owned(), files: vec![Ok(file)], verify_hashes: false, memory: OnceLock::new() }
     }
 
     /// Whether it is a folder with other than exactly one file.
@@ -97,11 +102,17 @@ impl Input {
         Self { verify_hashes: true, ..self }
     }
 
+    /// From now on, keeps the first 64 MiB of decompressed bundles for the next walk.
+    pub fn remember_bundles(&self) {
+        self.memory.get_or_init(Arc::default);
+    }
+
     pub fn entries(&self) -> Entries {
         Entries {
             files: self.files.clone().into(),
             pieces: VecDeque::new(),
             verify_hashes: self.verify_hashes,
+            memory: self.memory.clone(),
         }
     }
 }
@@ -144,6 +155,7 @@ pub struct Entries {
     files: VecDeque<Result<File, Damage>>,
     pieces: VecDeque<Piece>,
     verify_hashes: bool,
+    memory: OnceLock<Arc<Memory>>,
 }
 
 enum Piece {
@@ -211,7 +223,7 @@ impl Entries {
         let verify_hashes = self.verify_hashes;
         let Ok(()) = parallel::map_in_order(
             batch,
-            |piece| unpack(piece, verify_hashes),
+            |piece| unpack(piece, verify_hashes, self.memory.get().map(Arc::as_ref)),
             |pieces| {
                 unpacked.extend(pieces);
                 Ok::<(), Infallible>(())
@@ -269,15 +281,26 @@ fn piece(path: &Arc<Path>, backing: &Arc<Contents>, found: Found) -> Option<Piec
     })
 }
 
-fn unpack(packed: Piece, verify_hash: bool) -> Vec<Piece> {
+fn unpack(packed: Piece, verify_hash: bool, memory: Option<&Memory>) -> Vec<Piece> {
     let Piece::Packed(path, file, bundle) = packed else { return vec![packed] };
     let blame = |cause| damaged(&path, Some(bundle.offset()), cause);
-    match bundle.unpack(&file) {
+    let key = (path.clone(), bundle.offset());
+    let remembered = memory.and_then(|memory| memory.lock().ok()?.1.get(&key).cloned());
+    let unpack_and_remember = || {
+        let unpacked = bundle.unpack(&file).map(|(plain, found)| (Arc::new(plain), found))?;
+        if let Some((size, bundles)) = memory.and_then(|memory| memory.lock().ok()).as_deref_mut()
+            && *size + unpacked.0.len() <= MOST_REMEMBERED
+        {
+            *size += unpacked.0.len();
+            bundles.insert(key, unpacked.clone());
+        }
+        Ok(unpacked)
+    };
+    match remembered.map_or_else(unpack_and_remember, Ok) {
         Ok((plain, found)) => {
             let differs = verify_hash && bundle.hash != 0 && bundle.hash != CompressedBundle::hash_of(&plain);
             let warning =
                 differs.then(|| blame("the decompressed bundle does not match its hash".to_owned()));
-            let plain = Arc::new(plain);
             warning
                 .into_iter()
                 .chain(found.into_iter().filter_map(|found| piece(&path, &plain, found)))

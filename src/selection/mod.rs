@@ -37,6 +37,7 @@ impl Selection {
         let kernels = kernels.iter().map(|text| (Pattern::exact(text), AtomicBool::new(false))).collect();
         let mut selection = Self { targets, kernels, ..Self::default() };
         if selection.names_kernels() {
+            inputs.iter().take(1).for_each(Input::remember_bundles);
             let is_settled = || selection.kernels.iter().all(|(_, found)| found.load(Relaxed));
             let look = |entry: &Entry| {
                 let object =

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
 use gfxobj_code_object::{CodeObject, Error};
 
@@ -23,7 +24,7 @@ pub fn run(bench: &Bench) -> Result {
 fn time_library(bench: &Bench, library: &Path) -> Result {
     let name = library.file_name().unwrap_or_default().to_string_lossy();
     let folder = bench.scratch(&format!("{name}.objects"));
-    succeed(bench.gfxobj("extract").arg(library).args(["--force", "-o"]).arg(&folder))?;
+    succeed(bench.gfxobj("extract").arg(library).args(["--force", "-o"]).arg(&folder).stdout(Stdio::null()))?;
     let mut objects: Vec<PathBuf> =
         fs::read_dir(&folder)?.map(|item| Ok(item?.path())).collect::<Result<_>>()?;
     objects.sort();
