@@ -27,8 +27,6 @@ pub struct Options<'a> {
     /// Symbols to set before the first line.
     pub definitions: Vec<(String, i64)>,
     pub macro_depth: usize,
-    /// The folder that names in line tables start from, unless `.file 0` gives one.
-    pub compilation_folder: String,
     /// Without one, source cannot read files.
     pub files: Option<&'a FileReader<'a>>,
 }
@@ -56,7 +54,7 @@ impl Options<'_> {
             output: Output::Object,
             definitions: Vec::new(),
             macro_depth: limits::MACRO_DEPTH,
-            compilation_folder: String::new(),
+
             files: None,
         }
     }

@@ -63,9 +63,6 @@ struct Flags {
     /// How deep macros may call each other
     #[arg(long, value_name = "DEPTH", default_value_t = limits::MACRO_DEPTH)]
     asm_macro_max_nesting_depth: usize,
-    /// The folder that line tables start from [default: the working directory]
-    #[arg(long, value_name = "FOLDER")]
-    fdebug_compilation_dir: Option<String>,
     /// Treat warnings as errors
     #[arg(long)]
     fatal_warnings: bool,
@@ -147,7 +144,6 @@ fn execute(flags: &Flags, program: &str, context: &mut Context<'_>) -> Result<St
 
     let cwd = context.cwd;
     let read_file = |name: &str| find_file(name, &flags.include, cwd);
-    let working_folder = || Some(std::path::absolute(cwd.join(".")).ok()?.to_string_lossy().into_owned());
     let options = Options {
         triple,
         subtarget,
@@ -163,7 +159,6 @@ fn execute(flags: &Flags, program: &str, context: &mut Context<'_>) -> Result<St
         },
         definitions: flags.defsym.clone(),
         macro_depth: flags.asm_macro_max_nesting_depth,
-        compilation_folder: flags.fdebug_compilation_dir.clone().or_else(working_folder).unwrap_or_default(),
         files: Some(&read_file),
     };
     let assembly = assembler::assemble(&name, &source, &options);

@@ -286,7 +286,9 @@ impl Assembler<'_> {
         }
         self.describe_symbols(code, label, at);
 
-        let Block { initial: mut descriptor, stores, .. } = block;
+        let Block { initial: mut descriptor, mut stores, .. } = block;
+        // Symbols get their rank word by word.
+        stores.sort_by_key(|(field, ..)| field.bits.low / 32);
         for (field, value, position) in stores {
             match value.constant() {
                 Some(value) => field.bits.set(&mut descriptor.bytes, value as u64),

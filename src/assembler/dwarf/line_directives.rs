@@ -58,10 +58,6 @@ impl Assembler<'_> {
         }
     }
 
-    pub(super) fn compilation_folder(&self) -> &[u8] {
-        self.lines.files.get(&0).map_or(self.options.compilation_folder.as_bytes(), |root| &root.folder)
-    }
-
     pub(crate) fn file(&mut self, at: Position, tokens: &mut Lexer<'_>) -> Result {
         let number = tokens.value();
         if !tokens.eat(Token::Integer) {
@@ -88,7 +84,7 @@ impl Assembler<'_> {
                 _ => return Err(tokens.error("unexpected token in '.file' directive")),
             }
         }
-        if number != 0 && file.folder == self.compilation_folder() {
+        if number != 0 && self.lines.files.get(&0).is_some_and(|root| root.folder == file.folder) {
             file.folder.clear();
         }
         if let (1.., [], Some(slash)) = (number, &file.folder[..], memchr::memrchr(b'/', &file.name)) {

@@ -53,14 +53,14 @@ impl<'a> Pool<'a> {
 
 impl Assembler<'_> {
     pub(super) fn emit_line_table(&mut self) -> bool {
-        let home = self.compilation_folder().to_vec();
         let LineTable { files, rows, .. } = std::mem::take(&mut self.lines);
         if files.is_empty() {
             return false;
         }
         let is_version_5 = files.contains_key(&0);
         // Folder 0 is the compilation's.
-        let (mut folders, mut numbers) = (vec![&home[..]], HashMap::new());
+        let mut folders = vec![files.get(&0).map_or(&[][..], |root| &root.folder)];
+        let mut numbers = HashMap::new();
         let mut numbered = Vec::with_capacity(files.len());
         for (&number, file) in &files {
             let add = || {
