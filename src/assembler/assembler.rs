@@ -9,8 +9,9 @@ use crate::amdgpu::TargetState;
 use crate::diagnostic::{Diagnostic, Place, Severity};
 use crate::directives::{Conditions, Macros};
 use crate::dwarf::{Frames, LineTable};
+use crate::elf::RELOCATION_SIZE;
 use crate::printer::Printer;
-use crate::sections::{Field, GapKind, Sections};
+use crate::sections::{Field, GapKind, Sections, too_large};
 use crate::sources::{Origin, Sources, Text};
 use crate::symbols::SymbolTable;
 use crate::{Object, Options, Output, Result, limits, lossy};
@@ -180,6 +181,13 @@ impl<'a> Assembler<'a> {
                 limits::SOURCE_DEPTH
             );
             return self.stop(SyntaxError::new(position, message));
+        }
+        // A short statement can make many bytes, so the limit on text does not bound them.
+        let printed = self.printer.as_ref().map_or(0, |printer| printer.text.len());
+        if (self.sections.bytes().len() + RELOCATION_SIZE * self.sections.fixups.len()).max(printed) as u64
+            > limits::OBJECT_SIZE
+        {
+            return self.stop(too_large(position));
         }
         self.sources.count_expansion(text.len(), position).or_else(|error| self.stop(error))?;
         self.run(text, origin);

@@ -6,9 +6,10 @@ use object::elf::{self, SectionFlags, SectionType};
 use crate::layout::leb;
 use crate::{Group, Home, Object, Relocation, RelocationKind, Runtime, Section, Symbol};
 
-pub(crate) const SHT_LLVM_ADDRSIG: SectionType = SectionType(0x6fff_4c03);
+const SHT_LLVM_ADDRSIG: SectionType = SectionType(0x6fff_4c03);
 const SHN_AMDGPU_LDS: u16 = 0xff00;
 const HEADER_SIZE: usize = 64;
+pub(crate) const RELOCATION_SIZE: usize = 24;
 const SYMBOL_SIZE: u64 = 24;
 /// Holds the names of sections and of symbols.
 const STRINGS_INDEX: usize = 1;
@@ -54,7 +55,7 @@ impl Object {
         let size = self
             .sections
             .iter()
-            .map(|section| section.data.len() + 24 * section.relocations.len())
+            .map(|section| section.data.len() + RELOCATION_SIZE * section.relocations.len())
             .sum::<usize>();
         let mut writer = Writer {
             object: self,
@@ -180,7 +181,7 @@ impl Writer<'_> {
         self.headers[number].size = section.size;
         if !section.relocations.is_empty() {
             let (prefix, kind, entry_size) = if self.object.has_addends() {
-                (".rela", elf::SHT_RELA, 24)
+                (".rela", elf::SHT_RELA, RELOCATION_SIZE as u64)
             } else {
                 (".rel", elf::SHT_REL, 16)
             };

@@ -10,7 +10,7 @@ use crate::symbols::Definition;
 use crate::{Assembler, RelocationKind, Result, limits};
 
 /// `s_nop 0`, on every processor.
-pub(crate) const NOP: u32 = 0xbf80_0000;
+const NOP: u32 = 0xbf80_0000;
 
 /// What tells sections apart.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -373,5 +373,5 @@ pub(crate) fn padding(offset: u64, alignment: u64, most: u64) -> u64 {
 }
 
 pub(crate) fn too_large(position: Position) -> SyntaxError {
-    SyntaxError::new(position, format!("the object would be larger than {} MiB", limits::OBJECT_SIZE >> 20))
+    SyntaxError::new(position, format!("the output would be larger than {} MiB", limits::OBJECT_SIZE >> 20))
 }

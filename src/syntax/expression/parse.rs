@@ -8,12 +8,19 @@ type Parsed = Result<Expression, SyntaxError>;
 /// Parses an expression. It is a `Constant` if [`Symbols::evaluate`] can compute it.
 #[inline]
 pub fn parse(tokens: &mut Lexer<'_>, symbols: &mut dyn Symbols) -> Parsed {
-    if tokens.is(Token::Integer) && matches!(tokens.byte_after(), b',' | b'\n' | b':' | b']' | b')') {
+    // Most expressions are one number.
+    if tokens.is(Token::Integer) && ends_number(tokens.next_byte()) {
         let value = tokens.value() as i64;
         tokens.advance();
         return Ok(Expression::Constant(value));
     }
     run(tokens, symbols, |parser| parser.expression())
+}
+
+/// Whether `next`, after a number, starts neither an operator nor a local label's direction.
+#[inline]
+fn ends_number(next: u8) -> bool {
+    matches!(next, b',' | b'\n' | b'\r' | b';' | b':' | b']' | b')' | b'a' | b'c'..=b'e' | b'g'..=b'z')
 }
 
 /// Parses an operand with its prefix operators but no infix ones, as between the bars of `|x|`.
@@ -53,28 +60,38 @@ struct Parser<'a, 'source> {
 
 impl Parser<'_, '_> {
     fn expression(&mut self) -> Parsed {
-        let first = self.primary()?;
-        let mut expression = self.operators(first, 1)?;
+        let mut expression = self.primary()?;
+        if infix(self.tokens.token()).is_some() {
+            expression = self.operators(expression, 1)?;
+        }
         if self.tokens.eat(Token::At) {
-            let position = self.tokens.position();
-            if !self.tokens.is(Token::Identifier) {
-                return Err(self.tokens.error("unexpected symbol modifier following '@'"));
-            }
-            let specifier = specifier(self.tokens.text(), position)?;
-            let name = specifier.name();
-            let mut symbols = 0;
-            expression.for_each_symbol(&mut |_| symbols += 1);
-            if symbols == 0 {
-                return Err(self.tokens.error(format!("invalid modifier '{name}' (no symbols present)")));
-            }
-            expression = specified(&expression, specifier).ok_or_else(|| {
-                self.tokens.error(format!("invalid variant on expression '{name}' (already modified)"))
-            })?;
-            self.tokens.advance();
+            expression = self.with_specifier(&expression)?;
         }
         Ok(self.evaluated(expression))
     }
 
+    /// Takes the specifier after `(expression)@`.
+    #[cold]
+    fn with_specifier(&mut self, expression: &Expression) -> Parsed {
+        let position = self.tokens.position();
+        if !self.tokens.is(Token::Identifier) {
+            return Err(self.tokens.error("unexpected symbol modifier following '@'"));
+        }
+        let specifier = specifier(self.tokens.text(), position)?;
+        let name = specifier.name();
+        let mut symbols = 0;
+        expression.for_each_symbol(&mut |_| symbols += 1);
+        if symbols == 0 {
+            return Err(self.tokens.error(format!("invalid modifier '{name}' (no symbols present)")));
+        }
+        let expression = specified(expression, specifier).ok_or_else(|| {
+            self.tokens.error(format!("invalid variant on expression '{name}' (already modified)"))
+        })?;
+        self.tokens.advance();
+        Ok(expression)
+    }
+
+    #[inline]
     fn evaluated(&self, expression: Expression) -> Expression {
         match expression {
             Expression::Constant(_) => expression,
@@ -88,8 +105,10 @@ impl Parser<'_, '_> {
             && strength >= weakest
         {
             self.tokens.advance();
-            let right = self.primary()?;
-            let right = self.operators(right, strength + 1)?;
+            let mut right = self.primary()?;
+            if infix(self.tokens.token()).is_some_and(|(_, next)| next > strength) {
+                right = self.operators(right, strength + 1)?;
+            }
             left = match (&left, &right) {
                 (&Expression::Constant(a), &Expression::Constant(b))
                     if self.folds

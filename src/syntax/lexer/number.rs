@@ -5,16 +5,39 @@ use super::{Flaw, Scanned, Token, flawed};
 /// Scans the number that starts `text`.
 #[inline]
 pub(super) fn scan(text: &[u8]) -> Scanned {
-    // Most numbers are short, decimal and followed by punctuation.
-    let (mut length, mut value) = (0, 0);
-    while let Some(digit @ b'0'..=b'9') = text.get(length)
-        && length < 18
-    {
-        value = value * 10 + u64::from(digit - b'0');
-        length += 1;
-    }
+    // Most numbers are short, and followed by punctuation.
+    let (length, value, is_plain) = match text {
+        [b'0', b'x', digits @ ..] => {
+            let (count, value) = leading_digits::<16>(digits);
+            (2 + count, value, count > 0)
+        }
+        _ => {
+            let (count, value) = leading_digits::<10>(text);
+            (count, value, count == 1 || !text.starts_with(b"0"))
+        }
+    };
     let goes_on = text.get(length).is_some_and(|&next| next.is_ascii_alphanumeric() || next == b'.');
-    if goes_on || (length > 1 && text[0] == b'0') { scan_any(text) } else { (Token::Integer, length, value) }
+    if is_plain && !goes_on { (Token::Integer, length, value) } else { scan_any(text) }
+}
+
+/// Each byte's value as a digit; 255 if it is none.
+static DIGITS: [u8; 256] = {
+    let (mut table, mut byte) = ([u8::MAX; 256], 0);
+    while byte < 256 {
+        if let Some(digit) = (byte as u8 as char).to_digit(16) {
+            table[byte] = digit as u8;
+        }
+        byte += 1;
+    }
+    table
+};
+
+/// The count and value of the first digits, up to as many as cannot overflow.
+#[inline]
+fn leading_digits<const RADIX: u8>(text: &[u8]) -> (usize, u64) {
+    let digits =
+        text.iter().take(16).map(|&byte| DIGITS[usize::from(byte)]).take_while(|&digit| digit < RADIX);
+    digits.fold((0, 0), |(count, value), digit| (count + 1, value * u64::from(RADIX) + u64::from(digit)))
 }
 
 #[inline(never)]
