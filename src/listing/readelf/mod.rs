@@ -15,6 +15,8 @@ mod relocations;
 mod sections;
 mod segments;
 mod symbols;
+#[cfg(test)]
+mod tests;
 mod versions;
 
 use gfxobj_code_object::Elf;

@@ -5,6 +5,8 @@ mod libraries;
 mod lit;
 mod mc;
 mod objdump;
+mod readelf;
+mod yaml2obj;
 
 use crate::Result;
 use crate::bench::Bench;
@@ -18,4 +20,6 @@ pub const AREAS: &[Area] = &[
     ("filecheck", filecheck::run),
     ("lit", lit::run),
     ("mc", mc::run),
+    ("readelf", readelf::run),
+    ("yaml2obj", yaml2obj::run),
 ];
