@@ -84,6 +84,7 @@ fn list_parts(name: &str, elf: Elf<'_>, options: &Options, titled: bool, out: &m
     if !file.is_gnu() {
         header::summary(&file, out);
     }
+    symbols::check_index_tables(&file, out);
     let parts = &options.parts;
     if parts.file_header {
         header::list(&file, out);

@@ -35,6 +35,17 @@ pub fn list(file: &File<'_>, out: &mut Page) {
     }
 }
 
+/// Warns of tables of large section indices whose entries claim another size than they are read with.
+pub fn check_index_tables(file: &File<'_>, out: &mut Page) {
+    for Section { index, entry_size, .. } in file.sections_of(elf::SHT_SYMTAB_SHNDX) {
+        if *entry_size != 4 {
+            out.warn(format_args!(
+                "section [index {index}] has invalid sh_entsize: expected 4, but got {entry_size}"
+            ));
+        }
+    }
+}
+
 pub struct Table<'f, 'a> {
     file: &'f File<'a>,
     pub section: Section<'a>,

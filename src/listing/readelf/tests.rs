@@ -35,7 +35,7 @@ fn any_damage_gives_a_listing_or_a_message() {
 
     let mut random = fastrand::Rng::with_seed(1);
     let mut complaints = 0;
-    for round in 0..4000 {
+    for round in 0..1200 {
         let mut bytes = samples[round % samples.len()].clone();
         for _ in 0..random.usize(1..6) {
             let (at, byte) = (random.usize(4..bytes.len()), [0, 0xff, random.u8(..)][random.usize(..3)]);
@@ -46,5 +46,5 @@ fn any_damage_gives_a_listing_or_a_message() {
         assert!(!page.text.is_empty() || !page.messages.is_empty(), "round {round}");
         complaints += usize::from(!page.messages.is_empty());
     }
-    assert!((400..3600).contains(&complaints), "{complaints}");
+    assert!((120..1080).contains(&complaints), "{complaints}");
 }

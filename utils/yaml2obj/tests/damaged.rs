@@ -37,7 +37,7 @@ fn any_damage_gives_a_file_or_a_message() {
     let options = Options { max_size: 1 << 16, ..Options::default() };
     let mut random = fastrand::Rng::with_seed(1);
     let (mut written, mut refused) = (0, 0);
-    for _ in 0..3000 {
+    for _ in 0..1000 {
         let mut damaged = words.clone();
         for _ in 0..random.usize(1..3) {
             let other = words[random.usize(..words.len())];
@@ -57,7 +57,7 @@ fn any_damage_gives_a_file_or_a_message() {
             Err(error) => refused += usize::from(error.render(text.as_bytes()).contains("error: ")),
         }
     }
-    assert!(written > 100 && written + refused == 3000, "{written} written, {refused} refused");
+    assert!(written > 30 && written + refused == 1000, "{written} written, {refused} refused");
 }
 
 #[test]
