@@ -40,7 +40,7 @@ impl<'data> Label<'data> {
 
 pub struct Labels<'data> {
     by_section: Vec<Vec<Label<'data>>>,
-    /// Absolute and common symbols.
+    /// Absolute, common and undefined symbols.
     unplaced: Vec<Label<'data>>,
     /// The address and index of each section that a branch may reach; none in a relocatable file.
     section_starts: Vec<(u64, usize)>,
@@ -53,14 +53,15 @@ impl<'data> Labels<'data> {
         for symbol in
             symbols.iter().filter(|symbol| !symbol.name.is_empty() && symbol.kind != elf::STT_SECTION)
         {
-            if symbol.raw_section == elf::SHN_UNDEF {
-                continue;
-            }
             let (section, address) = locate(elf, symbol);
             let address = if symbol.raw_section == elf::SHN_COMMON { symbol.size } else { address };
             let labels =
                 section.and_then(|section| by_section.get_mut(section.index)).unwrap_or(&mut unplaced);
             labels.push(Label { size: symbol.size, ..Label::new(address, symbol.name, symbol.kind) });
+        }
+        // llvm-objdump takes these from `.symtab` only.
+        if elf.section_by_kind(elf::SHT_SYMTAB).is_none() {
+            unplaced.clear();
         }
         by_section.iter_mut().chain([&mut unplaced]).for_each(|labels| sort(labels));
 
