@@ -41,7 +41,8 @@ impl Printer {
         self.line.clear();
         write(&mut self.line, &mut self.text);
         if self.style.show_encoding {
-            self.start_comment(8 + self.text.len() - start);
+            // llvm-mc gives the leading tab no width.
+            self.start_comment(self.text.len() - start);
             self.text.extend_from_slice(b"encoding: [");
             for (index, byte) in words.iter().flat_map(|word| word.to_le_bytes()).enumerate() {
                 if unknown.contains(&index) {
