@@ -298,7 +298,11 @@ impl<'a> Assembler<'a> {
     #[inline]
     fn instruction(&mut self, tokens: &mut Lexer<'_>) -> Result {
         let set = self.set;
+        let position = tokens.position();
         let parsed = parse::instruction(&set, tokens, self)?;
+        if let Some(warning) = parsed.warning {
+            self.warn(position, warning);
+        }
         if self.printer.is_some() {
             self.echo_instruction(&parsed);
         }

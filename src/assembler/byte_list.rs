@@ -108,11 +108,14 @@ impl ByteList<'_> {
                 done = if in_group { self.bytes.len() } else { done + 4 };
                 continue;
             };
+            if llvm::is_doubtful(self.set, &instruction) {
+                self.report(Severity::Warning, offset, "potentially undefined instruction encoding");
+            }
             let write = |line: &mut Line, out: &mut Vec<u8>| {
                 llvm::print(self.set, &instruction, Surroundings::default(), line);
                 out.extend_from_slice(line.as_bytes());
             };
-            self.printer.instruction(write, self.set.canonical(&instruction).words(), 0..0);
+            self.printer.instruction(write, llvm::reassembled(self.set, &instruction).words(), 0..0);
             done += instruction.size();
         }
         self.bytes.clear();

@@ -39,6 +39,10 @@ impl Features {
             .find_map(|(feature, size)| (self.get(feature) == Some(true)).then_some(size))
     }
 
+    pub(crate) fn switches(&self, size: WaveSize) -> Option<bool> {
+        self.get(if size == WaveSize::Wave32 { WAVE32 } else { WAVE64 })
+    }
+
     pub fn true16(&self) -> Option<bool> {
         self.get(TRUE16)
     }

@@ -22,6 +22,8 @@ impl WaveSize {
 pub struct Subtarget {
     pub processor: &'static Processor,
     pub wave_size: WaveSize,
+    /// Whether the assembler also takes what is written for the other wave size.
+    pub either_wave_size: bool,
     /// Whether 16-bit operands name a register's half, as `v1.l` and `v1.h`.
     pub true16: bool,
     pub xnack: Setting,
@@ -34,7 +36,14 @@ impl Subtarget {
         let wave_size =
             if processor.generation() >= Generation::Gfx10 { WaveSize::Wave32 } else { WaveSize::Wave64 };
         let TargetId { xnack, sramecc, .. } = TargetId::new(processor);
-        Self { processor, wave_size, true16: processor.generation() == Generation::Gfx11, xnack, sramecc }
+        Self {
+            processor,
+            wave_size,
+            either_wave_size: false,
+            true16: processor.generation() == Generation::Gfx11,
+            xnack,
+            sramecc,
+        }
     }
 
     /// The features that read compiled code best: from gfx11 on, 16-bit operands name their half.
@@ -47,7 +56,15 @@ impl Subtarget {
     pub fn with(mut self, features: &Features) -> Self {
         TargetId { xnack: self.xnack, sramecc: self.sramecc, .. } = self.target_id().with(features);
         if self.generation() >= Generation::Gfx10 {
-            self.wave_size = features.wave_size().unwrap_or(self.wave_size);
+            // Wave32 is built into gfx1250, so it stays unless it is switched off.
+            let [wave32, wave64] = [WaveSize::Wave32, WaveSize::Wave64].map(|size| features.switches(size));
+            self.either_wave_size =
+                wave64 == Some(true) && wave32.unwrap_or(self.family() >= Family::Gfx1250);
+            self.wave_size = if self.either_wave_size {
+                WaveSize::Wave32
+            } else {
+                features.wave_size().unwrap_or(self.wave_size)
+            };
         }
         if self.generation() >= Generation::Gfx11 {
             self.true16 = features.true16().unwrap_or(self.true16);

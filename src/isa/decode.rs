@@ -27,10 +27,8 @@ pub struct InstructionSet {
     subtarget: Subtarget,
     family: Family,
     windows: &'static [[u8; 4]],
-    /// The bit of [`Form::modes`] for this subtarget.
-    mode: u8,
-    /// As `mode`, and also without true16, which reads what a true16 form has no meaning for.
-    decoded_modes: u8,
+    /// The bits of [`Form::modes`] for this subtarget. With true16 it has the forms without halves too.
+    modes: u8,
 }
 
 impl InstructionSet {
@@ -42,8 +40,7 @@ impl InstructionSet {
             subtarget,
             family,
             windows: &WINDOWS[512 * family_index(family)..][..512],
-            mode,
-            decoded_modes: mode | 1 << wave,
+            modes: mode | 1 << wave,
         }
     }
 
@@ -60,16 +57,17 @@ impl InstructionSet {
     /// Whether this subtarget has the form.
     #[inline]
     pub fn has(&self, form: &Form) -> bool {
-        form.families() >> family_index(self.family) & 1 != 0 && form.modes() & self.mode != 0
+        form.is_on(self.family) && form.modes() & self.modes != 0
     }
 
     /// What `name` stands for here if it is an alias, such as an instruction's name on older processors.
-    pub fn aliased(&self, name: Mnemonic) -> Option<Mnemonic> {
+    /// With it comes whether the alias is for the long encoding alone.
+    pub fn aliased(&self, name: Mnemonic) -> Option<(Mnemonic, bool)> {
         let from = ALIASES.partition_point(|alias| alias.name < name.0);
         let mut aliases = ALIASES[from..].iter().take_while(|alias| alias.name == name.0);
         aliases
             .find(|alias| alias.families >> family_index(self.family) & 1 != 0)
-            .map(|alias| Mnemonic(alias.mnemonic))
+            .map(|alias| (Mnemonic(alias.mnemonic), alias.is_long))
     }
 
     /// The instruction at the start of `code`; `None` if there is none, or it is cut off.
@@ -78,7 +76,7 @@ impl InstructionSet {
         let words = first_words(code);
         let bits = first_bits(&words);
         for form in self.candidates(words[0]) {
-            if (bits ^ form.template()) & form.plan().mask != 0 || form.modes() & self.decoded_modes == 0 {
+            if (bits ^ form.template()) & form.plan().mask != 0 || form.modes() & self.modes == 0 {
                 continue;
             }
             let mut instruction = self.instruction(form, words);
@@ -117,8 +115,17 @@ impl InstructionSet {
     #[inline]
     pub(crate) fn instruction(&self, form: &'static Form, words: Words) -> Instruction {
         let plan = form.plan();
-        let mask_registers = if self.subtarget.wave_size == WaveSize::Wave32 { 1 } else { 2 };
-        Instruction { form, plan, words, length: plan.words, family: self.family, mask_registers }
+        let vcc_registers = if self.subtarget.wave_size == WaveSize::Wave32 { 1 } else { 2 };
+        let mask_registers = if self.subtarget.either_wave_size { 2 } else { vcc_registers };
+        Instruction {
+            form,
+            plan,
+            words,
+            length: plan.words,
+            family: self.family,
+            mask_registers,
+            vcc_registers,
+        }
     }
 }
 

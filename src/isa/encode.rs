@@ -3,7 +3,7 @@
 use crate::decode::InstructionSet;
 use crate::form::Form;
 use crate::image::Addresses;
-use crate::instruction::{Instruction, MAX_WORDS, Words};
+use crate::instruction::{Instruction, MAX_WORDS, words_of};
 use crate::operand::{Field, Kind, Modifier, Operand, SourceModifiers, Tags};
 use crate::register::{File, Half, Registers, Special};
 use crate::value::Value;
@@ -15,6 +15,8 @@ pub enum Unencodable {
     Value,
     /// Another operand has a different literal, and there is room for one.
     SecondLiteral,
+    /// The destinations of a dual instruction are both even or both odd.
+    Parity,
     /// The values changed bits that make the instruction this form.
     Form,
 }
@@ -31,9 +33,7 @@ pub struct Builder {
 impl InstructionSet {
     #[inline]
     pub fn build(&self, form: &'static Form) -> Builder {
-        let word = |index: usize| form.template().checked_shr(32 * index as u32).unwrap_or(0) as u32;
-        let words: Words = std::array::from_fn(word);
-        Builder { instruction: self.instruction(form, words), literal: None }
+        Builder { instruction: self.instruction(form, words_of(form.template())), literal: None }
     }
 }
 
@@ -63,11 +63,13 @@ impl Builder {
                 return if is_opposite {
                     self.put(operand.field, u32::from(first >> 1))
                 } else {
-                    Err(Unencodable::Value)
+                    Err(Unencodable::Parity)
                 };
             }
             (Vcc | SdwaDestination, Value::Special(Special::VccLo, _)) | (Off, Value::Off) => (0, 0),
             (Export, Value::Off) => return self.put(operand.switch, 0),
+            (_, Value::Registers(Registers { half: Some(_), .. })) => return Err(Unencodable::Value),
+            (Source, Value::Number(code)) => return self.put(operand.field, code),
             (Constant, Value::Literal(_) | Value::Literal64(_)) => return self.literal(value),
             (Source | SdwaSource | SdwaDestination, _) => {
                 let code = value.code(self.instruction.family).ok_or(Unencodable::Value)?;
@@ -121,8 +123,14 @@ impl Builder {
 
     #[inline]
     pub fn modifier(&mut self, modifier: &Modifier, value: u32) -> Result<(), Unencodable> {
-        modifier.put(&mut self.instruction.words, value);
+        self.modifier_loosely(modifier, value);
         if self.instruction.setting(modifier) == value { Ok(()) } else { Err(Unencodable::Value) }
+    }
+
+    /// Sets as much of `value` as the modifier has bits for.
+    #[inline]
+    pub fn modifier_loosely(&mut self, modifier: &Modifier, value: u32) {
+        modifier.put(&mut self.instruction.words, value);
     }
 
     /// Flips bits that the values do not decide, as [`InstructionSet::stray_bits`] gives them.
@@ -132,21 +140,15 @@ impl Builder {
         }
     }
 
+    /// Whether the fixed bits are still the form's.
+    #[inline]
+    pub fn is_its_form(&self) -> bool {
+        (self.instruction.bits() ^ self.instruction.form.template()) & self.instruction.plan.mask == 0
+    }
+
     #[inline]
     pub fn finish(self) -> Result<Instruction, Unencodable> {
-        let Self { mut instruction, literal } = self;
-        if (instruction.bits() ^ instruction.form.template()) & instruction.plan.mask != 0 {
-            return Err(Unencodable::Form);
-        }
-        let (bits, words) = match literal {
-            Some(Value::Literal(bits)) => (bits.into(), 1),
-            Some(Value::Literal64(bits)) => (bits, 2),
-            _ => return Ok(instruction),
-        };
-        let at = usize::from(instruction.length);
-        instruction.words[at..at + 2].copy_from_slice(&[bits as u32, (bits >> 32) as u32]);
-        instruction.length += words;
-        Ok(instruction)
+        if self.is_its_form() { Ok(self.instruction) } else { Err(Unencodable::Form) }
     }
 
     #[inline]
@@ -170,7 +172,7 @@ impl Builder {
 
     /// A short literal may share the low word of a long one.
     fn literal(&mut self, value: Value) -> Result<(), Unencodable> {
-        self.literal = Some(match (self.literal.unwrap_or(value), value) {
+        let literal = match (self.literal.unwrap_or(value), value) {
             (earlier, value) if earlier == value => value,
             (long @ Value::Literal64(bits), Value::Literal(low))
             | (Value::Literal(low), long @ Value::Literal64(bits))
@@ -179,7 +181,16 @@ impl Builder {
                 long
             }
             _ => return Err(Unencodable::SecondLiteral),
-        });
+        };
+        let (bits, words) = match literal {
+            Value::Literal64(bits) => (bits, 2),
+            Value::Literal(bits) => (bits.into(), 1),
+            _ => return Err(Unencodable::Value),
+        };
+        let Instruction { words: all, plan, length, .. } = &mut self.instruction;
+        all[plan.words.into()..][..2].copy_from_slice(&[bits as u32, (bits >> 32) as u32]);
+        *length = plan.words + words;
+        self.literal = Some(literal);
         Ok(())
     }
 
@@ -196,6 +207,15 @@ impl Builder {
 impl InstructionSet {
     /// Encodes what `instruction` means, from its values alone: ignored bits get their usual values.
     pub fn rebuild(&self, instruction: &Instruction) -> Result<Builder, Unencodable> {
+        self.rebuild_with(instruction, |_, value| value)
+    }
+
+    /// As [`rebuild`](Self::rebuild), with each operand's value passed through `change`.
+    pub fn rebuild_with(
+        &self,
+        instruction: &Instruction,
+        change: impl Fn(&Operand, Value) -> Value,
+    ) -> Result<Builder, Unencodable> {
         let mut builder = self.build(instruction.form);
         for modifier in instruction.form.modifiers() {
             builder.modifier(modifier, instruction.setting(modifier))?;
@@ -203,7 +223,7 @@ impl InstructionSet {
         for operand in instruction.operands() {
             match instruction.value(operand) {
                 Value::Scattered => builder.addresses(operand, &instruction.addresses(operand))?,
-                value => builder.operand(operand, value)?,
+                value => builder.operand(operand, change(operand, value))?,
             }
             builder.source_modifiers(operand, instruction.source_modifiers(operand))?;
         }

@@ -2,8 +2,13 @@
 
 use std::fmt;
 
+use gfxobj_gpu::Family;
+
+use crate::instruction::words_of;
 use crate::operand::{Modifier, Operand};
-use crate::tables::{Encoding, FIRST_FORMS, FORMS, MODIFIERS, NAME_STARTS, NAME_TEXT, OPERANDS, PLANS};
+use crate::tables::{
+    Encoding, FIRST_FORMS, FORMS, MODIFIERS, NAME_STARTS, NAME_TEXT, OPERANDS, PLANS, family_index,
+};
 
 /// Defines a set of flags whose constants the description supplies.
 macro_rules! flag_set {
@@ -133,6 +138,7 @@ pub(crate) struct Plan {
 pub(crate) struct Alias {
     pub name: u16,
     pub mnemonic: u16,
+    pub is_long: bool,
     pub families: u32,
 }
 
@@ -175,6 +181,16 @@ impl Form {
         self.plan().modifiers()
     }
 
+    /// Whether some of the modifier's bits are part of what makes an instruction this form.
+    pub fn fixes(&self, modifier: &Modifier) -> bool {
+        modifier.get(&words_of(self.plan().mask)) != 0
+    }
+
+    /// The value that the modifier's fixed bits have, if it has any.
+    pub fn fixed_value(&self, modifier: &Modifier) -> Option<u32> {
+        self.fixes(modifier).then(|| modifier.get(&words_of(self.template() & self.plan().mask)))
+    }
+
     /// The size in words, without a literal.
     pub fn words(&self) -> usize {
         self.plan().words.into()
@@ -191,10 +207,10 @@ impl Form {
         u128::from_le_bytes(self.part(0))
     }
 
-    /// One bit for each family that has the form.
+    /// Whether the family has the form, in some mode.
     #[inline]
-    pub(crate) fn families(&self) -> u32 {
-        u32::from_le_bytes(self.part(16))
+    pub fn is_on(&self, family: Family) -> bool {
+        u32::from_le_bytes(self.part(16)) >> family_index(family) & 1 != 0
     }
 
     /// One bit for each combination of wave size and true16 that has the form.

@@ -122,6 +122,12 @@ impl Instruction {
         1 + extra + has(Traits::GRADIENTS)..=3 + extra + gradients + has(Traits::LEVEL)
     }
 
+    /// Whether the address comes as one range of `count` registers.
+    pub fn has_image_range_of(&self, count: u8) -> bool {
+        let (fewest, most) = self.image_address_sizes().into_inner();
+        (fewest..=most.max(4)).contains(&count) || count == 8 && most > 4 || count == 16 && most > 8
+    }
+
     fn extra_addresses(&self) -> u8 {
         [Traits::BIAS, Traits::COMPARE, Traits::TEXEL_OFFSET]
             .into_iter()
@@ -145,15 +151,13 @@ impl Instruction {
         };
         let address = self.wanted_image_address().unwrap_or(fallback.address);
         let address_fits = match slots {
-            1 => (fewest..=most.max(4)).contains(&address) || address == 8 && most > 4,
+            1 => self.has_image_range_of(address),
             _ if is_gfx10 && address > slots => false,
             _ => sizes.contains(&address) && (address > 1 || self.family.generation() >= Generation::Gfx12),
         };
         let data = self.wanted_image_data();
-        Some(if address_fits && self.image_data_sizes().contains(&data) {
-            ImageSizes { data, address }
-        } else {
-            fallback
-        })
+        let first = self.operands().first()?.field.get(&self.words);
+        let data_fits = self.image_data_sizes().contains(&data) && first + u32::from(data) <= 256;
+        Some(if address_fits && data_fits { ImageSizes { data, address } } else { fallback })
     }
 }

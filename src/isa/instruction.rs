@@ -22,6 +22,11 @@ pub(crate) fn first_bits(&[a, b, c, d, ..]: &Words) -> u128 {
     u128::from(a) | u128::from(b) << 32 | u128::from(c) << 64 | u128::from(d) << 96
 }
 
+#[inline]
+pub(crate) fn words_of(bits: u128) -> Words {
+    [bits as u32, (bits >> 32) as u32, (bits >> 64) as u32, (bits >> 96) as u32, 0, 0, 0, 0]
+}
+
 /// One instruction, with every bit that it was decoded from.
 #[derive(Clone, Copy)]
 pub struct Instruction {
@@ -32,6 +37,8 @@ pub struct Instruction {
     pub(crate) family: Family,
     /// How many registers a lane mask takes.
     pub(crate) mask_registers: u8,
+    /// The same for an implicit VCC. They differ only if both wave sizes are switched on.
+    pub(crate) vcc_registers: u8,
 }
 
 /// Which 256 registers each VGPR operand selects from on gfx1250, as `s_set_vgpr_msb` sets it.
@@ -127,6 +134,11 @@ impl Instruction {
         self.modifier(name).is_some_and(|value| value != 0)
     }
 
+    /// Whether the modifier's value changes bits that the form fixes. Never so for a decoded instruction.
+    pub fn contradicts_form(&self, modifier: &Modifier) -> bool {
+        modifier.get(&words_of((self.bits() ^ self.form.template()) & self.plan.mask)) != 0
+    }
+
     /// The modifiers that the text shows, with their values.
     #[inline]
     pub fn shown_modifiers(&self) -> impl Iterator<Item = (&'static Modifier, u32)> {
@@ -211,7 +223,7 @@ impl Instruction {
             |number: u32| Value::Registers(Registers::new(File::Vgpr, number as u16, operand.registers));
         Some(match operand.kind {
             Kind::SdwaSource | Kind::SdwaDestination if switch != 0 => self.scalar(operand, field)?,
-            Kind::Vcc | Kind::SdwaDestination => Value::Special(Special::VccLo, self.mask_registers),
+            Kind::Vcc | Kind::SdwaDestination => Value::Special(Special::VccLo, self.vcc_registers),
             Kind::DualDestination => vgpr(field << 1 | switch ^ 1),
             Kind::Export if switch == 0 => Value::Off,
             Kind::SdwaSource | Kind::Export => vgpr(field),

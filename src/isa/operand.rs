@@ -108,6 +108,28 @@ pub enum Kind {
     Target,
 }
 
+impl Kind {
+    /// Whether the operand may be written as something other than a register or an expression.
+    #[inline]
+    pub fn has_own_syntax(self) -> bool {
+        use Kind::*;
+        matches!(
+            self,
+            Branch
+                | Endpgm
+                | Waitcnt
+                | Depctr
+                | Delay
+                | Hwreg
+                | Message
+                | GprIndex
+                | Attribute
+                | Parameter
+                | Target
+        )
+    }
+}
+
 /// One operand of a form.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Operand {
@@ -155,9 +177,20 @@ impl Operand {
             || self.switch.exists() && matches!(self.kind, Kind::Vgpr | Kind::Source | Kind::ImageData)
     }
 
+    /// Whether one bit chooses between VGPRs and AGPRs for both operands.
+    #[inline]
+    pub fn shares_file_with(&self, other: &Self) -> bool {
+        self.switch.exists() && self.switch == other.switch
+    }
+
     /// The width of its own field.
     pub fn bits(&self) -> u32 {
         self.field.width()
+    }
+
+    /// The largest [`Value::Number`] that it holds.
+    pub fn largest_number(&self) -> u32 {
+        if self.kind == Kind::Attribute { self.field.largest() << 2 | 3 } else { self.field.largest() }
     }
 
     /// Whether the instruction works with `value` here. The encoding can often say more than that.

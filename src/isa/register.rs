@@ -132,6 +132,20 @@ impl Special {
         })
     }
 
+    /// The register that makes a pair with this one.
+    pub fn high_half(self) -> Option<Self> {
+        use Special::*;
+        let pairs = [
+            (VccLo, VccHi),
+            (ExecLo, ExecHi),
+            (FlatScratchLo, FlatScratchHi),
+            (XnackMaskLo, XnackMaskHi),
+            (TbaLo, TbaHi),
+            (TmaLo, TmaHi),
+        ];
+        pairs.into_iter().find_map(|(low, high)| (low == self).then_some(high))
+    }
+
     /// Whether reading it gives a value that no instruction can write, so that it counts as a constant.
     pub const fn is_constant(self) -> bool {
         use Special::*;

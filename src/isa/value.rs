@@ -72,6 +72,7 @@ impl FloatConstant {
         let (_, f16, bf16, f32, f64) = Self::TABLE[self as usize];
         match ty {
             Type::F16 | Type::PkF16 => f16 as u64,
+            Type::PkBoth => f16 as u64 * 0x1_0001,
             Type::Bf16 | Type::PkBf16 => bf16 as u64,
             Type::B64 | Type::F64 => f64,
             _ => f32 as u64,

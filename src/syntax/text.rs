@@ -1,5 +1,7 @@
 //! A line of text that is written without checks or allocation.
 
+use std::ops::Range;
+
 /// No instruction's text is this long. A power of two, so that a mask proves each index in range.
 const CAPACITY: usize = 1024;
 /// The most that one write may touch.
@@ -24,11 +26,12 @@ static DECIMALS: [u64; 1024] = {
 pub struct Line {
     bytes: [u8; CAPACITY + LONGEST_PIECE],
     length: usize,
+    literal: Range<usize>,
 }
 
 impl Default for Line {
     fn default() -> Self {
-        Self { bytes: [0; CAPACITY + LONGEST_PIECE], length: 0 }
+        Self { bytes: [0; CAPACITY + LONGEST_PIECE], length: 0, literal: 0..0 }
     }
 }
 
@@ -42,6 +45,18 @@ impl Line {
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes[..self.length % CAPACITY]
+    }
+
+    /// Where the last literal stands in the text, for a caller that has a better name for it.
+    pub fn literal_span(&self) -> Range<usize> {
+        self.literal.start.min(self.as_bytes().len())..self.literal.end.min(self.as_bytes().len())
+    }
+
+    #[inline]
+    pub(crate) fn put_literal(&mut self, write: impl FnOnce(&mut Self)) {
+        let start = self.length;
+        write(self);
+        self.literal = start..self.length;
     }
 
     /// Writes all of `piece`, and keeps its first `length` bytes.

@@ -3,5 +3,7 @@
 mod names;
 pub mod parse;
 mod print;
+mod reassemble;
 
-pub use print::{Surroundings, print, remark};
+pub use print::{Spelling, Surroundings, print, remark};
+pub use reassemble::{is_doubtful, reassembled};

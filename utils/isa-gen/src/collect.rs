@@ -1,7 +1,7 @@
 //! Gathers every form of every row on every family, and stores what they share once.
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -61,16 +61,17 @@ pub fn collect(description: &Description) -> Result<Tables<'_>, String> {
     for family in 0..description.families.len() {
         tables.add_family(description, family)?;
     }
-    tables.forms.sort_by(|a, _, b, _| (a.mnemonic, a.rank).cmp(&(b.mnemonic, b.rank)));
-    let mnemonics: BTreeSet<&str> = tables.forms.keys().map(|form| form.mnemonic).collect();
+    tables.forms.sort_by(|a, _, b, _| (a.mnemonic, a.rank, b.modes).cmp(&(b.mnemonic, b.rank, a.modes)));
+    let mut having = HashMap::<&str, FamilySet>::new();
+    tables.forms.iter().for_each(|(form, families)| *having.entry(form.mnemonic).or_default() |= families);
     for alias in &description.aliases {
-        if !mnemonics.contains(&*alias.mnemonic) {
-            return Err(format!("{}: unknown mnemonic `{}`", alias.place, alias.mnemonic));
-        }
+        let having = having
+            .get(alias.mnemonic.trim_end_matches("_e64"))
+            .ok_or_else(|| format!("{}: unknown mnemonic `{}`", alias.place, alias.mnemonic))?;
         for family in (0..description.families.len())
             .filter(|&family| description.at(&alias.history, family) == Some(&true))
         {
-            *tables.aliases.entry((&alias.name, &alias.mnemonic)).or_default() |= 1 << family;
+            *tables.aliases.entry((&alias.name, &alias.mnemonic)).or_default() |= having & 1 << family;
         }
     }
     Ok(tables)

@@ -76,6 +76,11 @@ fn named_enum<'a>(
         "}}\nimpl {name} {{\n/// Every value.\npub const ALL: [Self; {count}] = [Self::{}];",
         variants.join(", Self::")
     )?;
+    let arms = String::from_iter(
+        words.iter().zip(&variants).map(|(word, variant)| format!("b{word:?} => Self::{variant},")),
+    );
+    writeln!(out, "/// The value with this name.\npub fn by_name(name: &[u8]) -> Option<Self> {{")?;
+    writeln!(out, "Some(match name {{ {arms} _ => return None }}) }}")?;
     writeln!(out, "/// The description's word for it.\npub const fn name(self) -> &'static str {{")?;
     writeln!(out, "const NAMES: [&str; {count}] = {words:?}; NAMES[self as usize] }} }}")
 }
@@ -178,7 +183,12 @@ fn forms(out: &mut String, tables: &Tables<'_>) -> Result {
         format!("Form(*b\"{}\")", parts.concat().escape_ascii())
     })?;
     array(out, "ALIASES", "Alias", &tables.aliases, |((name, mnemonic), families)| {
-        format!("Alias{{name:{},mnemonic:{},families:{families}}}", index(name), index(mnemonic))
+        let (stem, is_long) = (mnemonic.trim_end_matches("_e64"), mnemonic.ends_with("_e64"));
+        format!(
+            "Alias{{name:{},mnemonic:{},is_long:{is_long},families:{families}}}",
+            index(name),
+            index(stem)
+        )
     })
 }
 

@@ -97,29 +97,39 @@ pub(crate) const MESSAGES: Names = Names(&[
     (10, &["MSG_GET_DOORBELL"], Gfx9Generic..=Gfx1030),
     (10, &["MSG_SAVEWAVE_HAS_TDM"], since(Gfx1250)),
     (11, &["MSG_GET_DDID"], Gfx1010..=Gfx1030),
-    (15, &["MSG_SYSMSG"], until(Gfx1030)),
+    (15, &["MSG_SYSMSG"], EVERY_FAMILY),
     (128, &["MSG_RTN_GET_DOORBELL", "MSG_RTN_GET_DDID", "MSG_RTN_GET_TMA", "MSG_RTN_GET_REALTIME",
         "MSG_RTN_SAVE_WAVE", "MSG_RTN_GET_TBA", "MSG_RTN_GET_TBA_TO_PC"], since(Gfx1100)),
     (135, &["MSG_RTN_GET_SE_AID_ID"], since(Gfx1200)),
     (136, &["MSG_RTN_GET_CLUSTER_BARRIER_STATE"], since(Gfx1250)),
 ]);
 
+/// The names that may be written for the operation of a message, valid or not.
+pub(crate) fn message_operation_names(id: i64) -> Names {
+    if id == 15 { SYSTEM_OPERATIONS } else { GEOMETRY_OPERATIONS }
+}
+
 /// The operations of a message that needs one.
 pub(crate) fn message_operations(id: u32, family: Family) -> Option<Names> {
-    const GS: [&str; 4] = ["GS_OP_NOP", "GS_OP_CUT", "GS_OP_EMIT", "GS_OP_EMIT_CUT"];
-    const SYSTEM: Names = Names(&[
-        (1, &["SYSMSG_OP_ECC_ERR_INTERRUPT", "SYSMSG_OP_REG_RD"], EVERY_FAMILY),
-        (3, &["SYSMSG_OP_HOST_TRAP_ACK"], until(Gfx810)),
-        (4, &["SYSMSG_OP_TTRACE_PC"], EVERY_FAMILY),
-    ]);
     match id {
+        15 => Some(SYSTEM_OPERATIONS),
         _ if family.generation() >= Generation::Gfx11 => None,
-        2 => Some(const { Names(&[(1, &[GS[1], GS[2], GS[3]], EVERY_FAMILY)]) }),
-        3 => Some(const { Names(&[(0, &GS, EVERY_FAMILY)]) }),
-        15 => Some(SYSTEM),
+        2 => Some(Names(GEOMETRY_OPERATIONS.0.split_at(1).1)),
+        3 => Some(GEOMETRY_OPERATIONS),
         _ => None,
     }
 }
+
+const GEOMETRY_OPERATIONS: Names = Names(&[
+    (0, &["GS_OP_NOP"], EVERY_FAMILY),
+    (1, &["GS_OP_CUT", "GS_OP_EMIT", "GS_OP_EMIT_CUT"], EVERY_FAMILY),
+]);
+
+const SYSTEM_OPERATIONS: Names = Names(&[
+    (1, &["SYSMSG_OP_ECC_ERR_INTERRUPT", "SYSMSG_OP_REG_RD"], EVERY_FAMILY),
+    (3, &["SYSMSG_OP_HOST_TRAP_ACK"], until(Gfx810)),
+    (4, &["SYSMSG_OP_TTRACE_PC"], EVERY_FAMILY),
+]);
 
 pub(crate) fn message_has_stream(id: u32, operation: u32, family: Family) -> bool {
     family.generation() < Generation::Gfx11 && matches!(id, 2 | 3) && operation != 0

@@ -162,14 +162,57 @@ pub(crate) fn is_double_precision_dpp(instruction: &Instruction) -> bool {
 }
 
 /// What a memory instruction does, which decides the names of its temporal hints.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Access {
+    #[default]
     Load,
     Store,
     Atomic,
 }
 
+/// A temporal hint as it is named.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Hint {
+    pub value: u32,
+    pub access: Access,
+    /// It has the name that it goes by in system scope.
+    pub bypasses: bool,
+}
+
+impl Hint {
+    /// One number whose lowest bits are the value.
+    pub fn packed(self) -> i64 {
+        i64::from(self.value) | i64::from(self.bypasses) << 8 | (self.access as i64) << 9
+    }
+
+    pub fn unpacked(packed: i64) -> Self {
+        Self {
+            value: packed as u32 & 7,
+            bypasses: packed >> 8 & 1 != 0,
+            access: Access::ALL[(packed >> 9) as usize % Access::ALL.len()],
+        }
+    }
+
+    pub fn by_name(name: &[u8]) -> Option<Self> {
+        let name: &[u8] = match name {
+            b"TH_DEFAULT" => b"TH_LOAD_RT",
+            b"TH_ATOMIC_RT_RETURN" => b"TH_ATOMIC_RETURN",
+            name => name,
+        };
+        let all = Access::ALL.into_iter().flat_map(|access| {
+            (0..8).flat_map(move |value| [false, true].map(|bypasses| Self { value, access, bypasses }))
+        });
+        all.into_iter().find(|hint| {
+            hint.access
+                .hint(hint.value, 2 + u32::from(hint.bypasses))
+                .is_some_and(|known| known.as_bytes() == name)
+        })
+    }
+}
+
 impl Access {
+    const ALL: [Self; 3] = [Self::Load, Self::Store, Self::Atomic];
+
     pub fn of(traits: Traits) -> Self {
         match traits {
             _ if traits.has(Traits::ATOMIC) => Self::Atomic,

@@ -1,5 +1,8 @@
 //! Names of registers and constants.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 use gfxobj_isa::{FloatConstant, Instruction, Operand, Special, Tags, Type, Value};
 
 /// The name of an operand that takes `count` registers from `special` on.
@@ -32,6 +35,36 @@ pub(crate) fn special(special: Special, count: u8) -> &'static str {
         Special::LdsDirect => return "src_lds_direct",
     };
     if count == 1 { single } else { pair }
+}
+
+/// A named register, and how many registers the name stands for: 0 if it fits operands of any size.
+#[inline]
+pub(crate) fn special_by_name(name: &[u8]) -> Option<(Special, u8)> {
+    static BY_NAME: LazyLock<HashMap<&[u8], (Special, u8)>> = LazyLock::new(|| {
+        let sized = |register: Special| {
+            [2, 1].map(|count| {
+                let is_sized = !register.is_constant() || register == Special::FlatScratchBaseHi;
+                (special(register, count), (register, if is_sized { count } else { 0 }))
+            })
+        };
+        // Most of the names that start with `src_` may be written without it.
+        let short = |(name, register): (&'static str, _)| {
+            [
+                (name, register),
+                (
+                    name.strip_prefix("src_").filter(|rest| !rest.starts_with("flat")).unwrap_or(name),
+                    register,
+                ),
+            ]
+        };
+        Special::ALL
+            .into_iter()
+            .flat_map(sized)
+            .flat_map(short)
+            .map(|(name, register)| (name.as_bytes(), register))
+            .collect()
+    });
+    BY_NAME.get(name).copied()
 }
 
 pub(crate) fn float(constant: FloatConstant, ty: Type) -> &'static str {

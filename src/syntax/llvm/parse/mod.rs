@@ -3,9 +3,22 @@
 //! The assembler owns lines, labels, directives, macros and symbols. It calls [`instruction`] for each
 //! statement that is none of those, and [`echo`] to print the result back.
 
+mod argument;
+mod constant;
+mod fit;
+mod immediate;
+mod mnemonic;
+mod modifier;
+mod register;
+mod rules;
+mod select;
+mod source;
+
 use gfxobj_isa::{Instruction, InstructionSet};
 
-use super::Surroundings;
+use self::argument::Statement;
+use self::mnemonic::Request;
+use super::{Spelling, Surroundings};
 use crate::expression::{Expression, Symbols};
 use crate::{Lexer, Line, Position, SyntaxError};
 
@@ -14,7 +27,20 @@ pub struct Parsed {
     /// The field that a fixup will fill is zero.
     pub instruction: Instruction,
     pub fixup: Option<Fixup>,
+    pub spelling: Spelling,
+    /// To be shown at the mnemonic.
+    pub warning: Option<&'static str>,
 }
+
+/// Whether an instruction must keep the rules that llvm-mc enforces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rules {
+    Enforced,
+    /// Takes whatever the bits can hold, as shipped code that breaks a rule needs.
+    Waived,
+}
+
+type Parse<T> = Result<T, SyntaxError>;
 
 /// A field whose value is not known yet.
 pub struct Fixup {
@@ -39,25 +65,40 @@ pub enum FixupKind {
 ///
 /// - On success `tokens` stands on the statement's [`End`](crate::Token::End). On failure it stands
 ///   anywhere up to there, and the caller skips the rest. It never moves past it.
-/// - Operands go through [`expression::parse`](crate::expression::parse) and its kin. They give a
-///   `Constant` for all that is known now, so anything else needs a fixup.
 /// - It calls [`Symbols::note_registers`] once, with the numbered registers that the text names.
-pub fn instruction(
-    _set: &InstructionSet,
+pub fn instruction(set: &InstructionSet, tokens: &mut Lexer<'_>, symbols: &mut dyn Symbols) -> Parse<Parsed> {
+    instruction_with(set, tokens, symbols, Rules::Enforced)
+}
+
+/// As [`instruction`], with a choice about the rules.
+pub fn instruction_with(
+    set: &InstructionSet,
     tokens: &mut Lexer<'_>,
-    _symbols: &mut dyn Symbols,
-) -> Result<Parsed, SyntaxError> {
-    Err(tokens.error("invalid instruction"))
+    symbols: &mut dyn Symbols,
+    rules: Rules,
+) -> Parse<Parsed> {
+    let request = Request::parse(set, tokens)?;
+    let mut statement = Statement::new(request);
+    let parsed =
+        statement.parse(set, tokens, symbols).map_err(|error| request.unsupported(set).unwrap_or(error));
+    symbols.note_registers(statement.register_counts);
+    parsed?;
+    select::instruction(set, &statement, rules)
 }
 
 /// Appends the instruction as `llvm-mc` echoes it, with `expression` as the text of its fixup's operand.
-pub fn echo(set: &InstructionSet, parsed: &Parsed, expression: &[u8], line: &mut Line, out: &mut Vec<u8>) {
-    let is_branch = parsed.fixup.as_ref().is_some_and(|fixup| fixup.kind == FixupKind::Branch);
+pub fn echo(_set: &InstructionSet, parsed: &Parsed, expression: &[u8], line: &mut Line, out: &mut Vec<u8>) {
+    let kind = parsed.fixup.as_ref().map(|fixup| fixup.kind);
     line.clear();
-    let around = Surroundings { omit_branch_distance: is_branch, ..Surroundings::default() };
-    super::print(set, &parsed.instruction, around, line);
-    out.extend_from_slice(line.as_bytes());
-    if is_branch {
-        out.extend_from_slice(expression);
-    }
+    let around =
+        Surroundings { omit_branch_distance: kind == Some(FixupKind::Branch), ..Surroundings::default() };
+    super::print::print_spelt(&parsed.instruction, around, Some(parsed.spelling), line);
+    let text = line.as_bytes();
+    let replaced = match kind {
+        Some(FixupKind::Literal32 | FixupKind::Literal64) => line.literal_span(),
+        Some(FixupKind::Branch) | None => text.len()..text.len(),
+    };
+    out.extend_from_slice(&text[..replaced.start]);
+    out.extend_from_slice(if kind.is_some() { expression } else { &[] });
+    out.extend_from_slice(&text[replaced.end..]);
 }

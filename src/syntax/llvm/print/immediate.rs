@@ -14,7 +14,9 @@ pub(super) fn print(instruction: &Instruction, operand: &Operand, number: u32, l
         Kind::Delay => delay(family, number, line),
         Kind::Branch | Kind::Endpgm => line.decimal(number),
         Kind::Small if number <= 64 => line.decimal(number),
-        Kind::Word => super::operand::constant(instruction, number.into(), Type::B32, number.into(), line),
+        Kind::Word => line.put_literal(|line| {
+            super::operand::constant(instruction, number.into(), Type::B32, number.into(), line)
+        }),
         Kind::Depctr if number & !Counter::all_bits(names::dependency_counters(family)) == 0 => {
             counters(names::dependency_counters(family), number, line);
         }

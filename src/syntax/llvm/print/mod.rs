@@ -4,8 +4,11 @@ mod immediate;
 mod modifier;
 mod operand;
 
-use gfxobj_isa::{File, Instruction, InstructionSet, Kind, Mnemonic, Suffix, Tags, Value, VgprBanks};
+use gfxobj_isa::{
+    Encoding, File, Instruction, InstructionSet, Kind, Mnemonic, ModifierName, Suffix, Tags, Value, VgprBanks,
+};
 
+pub(crate) use self::operand::registers;
 use crate::Line;
 
 /// What an instruction's text depends on besides its own bits.
@@ -16,8 +19,34 @@ pub struct Surroundings {
     pub omit_branch_distance: bool,
 }
 
+/// How an instruction was written, where that shows in llvm-mc's echo of it but not in its bits.
+#[derive(Clone, Copy, Default)]
+pub struct Spelling {
+    /// The size of an image address in one range.
+    pub(crate) address_registers: Option<u8>,
+    /// Its literal stood in `lit(...)` or `lit64(...)`.
+    pub(crate) marks_literal: bool,
+    pub(crate) has_op_sel: bool,
+    /// It has a `clamp` that the encoding has no bit for.
+    pub(crate) has_lost_clamp: bool,
+    /// Where either wave size is taken: the lane mask that is written, and the one that is read.
+    pub(crate) masks: [Option<Value>; 2],
+}
+
 /// Appends the mnemonic, operands and modifiers.
 pub fn print(_set: &InstructionSet, instruction: &Instruction, around: Surroundings, line: &mut Line) {
+    print_spelt(instruction, around, None, line);
+}
+
+/// With a spelling, as llvm-mc echoes what it assembled.
+#[inline(always)]
+pub(super) fn print_spelt(
+    instruction: &Instruction,
+    around: Surroundings,
+    spelling: Option<Spelling>,
+    line: &mut Line,
+) {
+    let operands = operand::Printer { instruction, banks: around.vgpr_banks, spelling };
     let form = instruction.form();
     mnemonic(form.mnemonic(), line);
     let (suffix, length) = suffix(form.suffix());
@@ -39,11 +68,26 @@ pub fn print(_set: &InstructionSet, instruction: &Instruction, around: Surroundi
             Value::Number(_) if operand.kind == Kind::Branch && around.omit_branch_distance => line.put(b" "),
             value => {
                 line.put(b" ");
-                operand::print(instruction, operand, value, around.vgpr_banks, line);
+                operands.print(operand, value, line);
             }
         }
     }
+    line.put_if(spelling.is_some_and(|spelling| spelling.has_lost_clamp), b" clamp");
     for (modifier, value) in instruction.shown_modifiers() {
+        let value = match spelling {
+            Some(spelling) if modifier.name == ModifierName::OpSel => match instruction.form().encoding() {
+                Encoding::Vinterp if !spelling.has_op_sel => continue,
+                // An accumulator is also the third source.
+                _ if modifier.bits() == 4
+                    && instruction.operands().len() == 3
+                    && instruction.operands()[0].names_half() =>
+                {
+                    value | value >> 1 & 4
+                }
+                _ => value,
+            },
+            _ => value,
+        };
         modifier::print(instruction, modifier, value, line);
     }
 }
