@@ -5,6 +5,7 @@ pub mod container;
 pub mod listing;
 pub mod parallel;
 pub mod selection;
+#[cfg(feature = "cli")]
 pub mod view;
 
 pub use gfxobj_assembler as assembler;

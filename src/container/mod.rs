@@ -19,6 +19,7 @@ mod uri;
 
 pub use compressed::{CompressedBundle, Compression};
 pub use entry::{Content, Damage, Entry, Layer, LayerKind, Slot};
+pub use gfxobj_tool::Contents;
 pub use input::{Entries, Input};
 pub use offload_binary::OffloadImage;
 pub use scanner::{Found, scan};

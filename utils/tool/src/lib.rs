@@ -3,12 +3,12 @@
 //! A [`Tool`] takes its arguments and a [`Context`] and returns an exit status. It never exits the
 //! process or reads a global, so a test runner can run whole pipelines without forking.
 
+#[cfg(feature = "cli")]
 mod args;
 mod context;
 mod files;
 
-use std::ffi::OsString;
-
+#[cfg(feature = "cli")]
 pub use args::parse_args;
 pub use context::{Context, Environment, Terminals};
 pub use files::{Contents, OutputFile, describe_io_error};
@@ -17,6 +17,7 @@ pub use files::{Contents, OutputFile, describe_io_error};
 pub type Status = u8;
 
 /// One subcommand.
+#[cfg(feature = "cli")]
 #[derive(Clone, Copy)]
 pub struct Tool {
     /// The subcommand's name.
@@ -26,12 +27,13 @@ pub struct Tool {
     /// The tool's flags and help.
     pub command: fn() -> clap::Command,
     /// Runs the tool. The first argument is the name that it was called by.
-    pub run: fn(&[OsString], &mut Context<'_>) -> Status,
+    pub run: fn(&[std::ffi::OsString], &mut Context<'_>) -> Status,
 }
 
+#[cfg(feature = "cli")]
 impl Tool {
     /// Runs the tool on this process's streams, working directory and environment.
-    pub fn run_as_process(&self, args: &[OsString]) -> Status {
+    pub fn run_as_process(&self, args: &[std::ffi::OsString]) -> Status {
         Context::of_process(|context| (self.run)(args, context))
     }
 }
