@@ -4,6 +4,7 @@
 //! A [`Form`] is one way to encode one [`Mnemonic`]. An [`Instruction`] is a form with all of its bits,
 //! from which it reads the [`Value`] of each [`Operand`] and [`Modifier`] on request.
 
+mod access;
 mod decode;
 mod encode;
 mod form;
@@ -22,6 +23,7 @@ mod tables {
     include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 }
 
+pub use access::{Access, Action, Storage};
 pub use decode::InstructionSet;
 pub use encode::{Builder, Unencodable};
 pub use form::{Form, Mnemonic, Suffix, Traits};
