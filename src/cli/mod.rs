@@ -1,5 +1,6 @@
 //! One file per subcommand: flags in, a library call, text out.
 
+mod clrxdisasm;
 mod compare;
 mod extract;
 mod kernels;
@@ -25,6 +26,7 @@ const TOOLS: &[Tool] = &[
     objdump::TOOL,
     readelf::READELF,
     readelf::READOBJ,
+    clrxdisasm::TOOL,
     compare::TOOL,
     list::TOOL,
     kernels::TOOL,

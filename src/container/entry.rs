@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use gfxobj_tool::Contents;
 
-use super::{Compression, uri};
+use super::{Compression, driver, uri};
 
 /// What an entry is, going by its first bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -140,11 +140,33 @@ pub struct Entry {
     pub slot: Slot,
     /// What `slot.range` counts in.
     pub(super) backing: Arc<Contents>,
+    /// For a driver's binary, its format and the code object that stands for it.
+    pub(super) converted: Option<(driver::Format, Arc<[u8]>)>,
 }
 
 impl Entry {
+    pub(super) fn new(path: Arc<Path>, slot: Slot, backing: Arc<Contents>) -> Result<Self, Damage> {
+        let mut entry = Self { path, slot, backing, converted: None };
+        let is_unknown = entry.slot.id.is_none() && entry.slot.content != Content::CodeObject;
+        if let Some(format) = is_unknown.then(|| driver::Format::of(entry.bytes())).flatten() {
+            let object =
+                driver::to_code_object(format, entry.bytes()).map_err(|error| entry.damage(error))?;
+            (entry.slot.content, entry.converted) = (Content::CodeObject, Some((format, object.into())));
+        }
+        Ok(entry)
+    }
+
+    /// For a driver's binary, those of the code object that stands for it.
     pub fn bytes(&self) -> &[u8] {
+        self.converted.as_ref().map_or_else(|| self.stored_bytes(), |(_, object)| object)
+    }
+
+    pub fn stored_bytes(&self) -> &[u8] {
         self.backing.get(self.slot.range.clone()).unwrap_or_default()
+    }
+
+    pub fn driver_format(&self) -> Option<driver::Format> {
+        self.converted.as_ref().map(|(format, _)| *format)
     }
 
     /// Whether the entry is the whole of its file.

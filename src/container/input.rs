@@ -274,7 +274,7 @@ fn open(file: File) -> Vec<Piece> {
 
 fn piece(path: &Arc<Path>, backing: &Arc<Contents>, found: Found) -> Option<Piece> {
     Some(match found {
-        Found::Entry(slot) => Piece::Ready(Ok(Entry { path: path.clone(), slot, backing: backing.clone() })),
+        Found::Entry(slot) => Piece::Ready(Entry::new(path.clone(), slot, backing.clone())),
         Found::Compressed(bundle) => Piece::Packed(path.clone(), backing.clone(), bundle),
         Found::Damage { offset, cause } => damaged(path, Some(offset), cause),
         Found::OutsideMember(_) | Found::Placeholder(_) => return None,

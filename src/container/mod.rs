@@ -8,6 +8,7 @@
 mod archive;
 mod bundle;
 mod compressed;
+pub mod driver;
 mod entry;
 mod host;
 mod input;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::memmem;
 use object::FileKind;
 
-use super::{CompressedBundle, Content, Layer, LayerKind, Slot, bundle, compressed, offload_binary};
+use super::{CompressedBundle, Content, Layer, LayerKind, Slot, bundle, compressed, driver, offload_binary};
 
 /// Archives may hold archives, this many deep.
 const DEEPEST_NESTING: usize = 8;
@@ -60,6 +60,10 @@ impl<'a> Scanner<'a> {
                 self.group += 1;
             }
             _ if SERIES_MAGICS.iter().any(|magic| bytes.starts_with(magic)) => self.series(range),
+            _ if driver::Format::of(bytes).is_some() => {
+                self.entry(range, None);
+                self.group += 1;
+            }
             (Content::Archive, _) | (_, Ok(FileKind::Archive)) => self.archive(range),
             (Content::OtherElf, _)
             | (_, Ok(FileKind::Pe32 | FileKind::Pe64 | FileKind::Coff | FileKind::CoffBig)) => {

@@ -1,11 +1,13 @@
 //! AMD GPU processors, target IDs and ELF flags.
 
+mod device;
 mod elf_flags;
 mod features;
 mod processor;
 mod subtarget;
 mod target_id;
 
+pub use device::{Architecture, Device};
 pub use elf_flags::{CodeObjectVersion, ElfFlags, IsaVersion};
 pub use features::Features;
 pub use processor::{Family, Generation, PROCESSORS, Processor};

@@ -1,5 +1,6 @@
 //! Assembly syntax of AMD GPU instructions.
 
+pub mod clrx;
 mod error;
 pub mod expression;
 mod lexer;
@@ -8,4 +9,4 @@ mod text;
 
 pub use error::{Mistake, Position, SyntaxError};
 pub use lexer::{Lexer, Token, escaped_byte};
-pub use text::Line;
+pub use text::{Line, hex_digits};

@@ -118,7 +118,7 @@ impl Line {
 
 /// All eight digits at once: spreads the nibbles over bytes, then turns each into its character.
 #[inline]
-fn hex_digits(word: u32) -> [u8; 8] {
+pub fn hex_digits(word: u32) -> [u8; 8] {
     const ONES: u64 = u64::MAX / 255;
     let spread = u64::from(word);
     let spread = (spread | spread << 16) & 0x0000_ffff_0000_ffff;

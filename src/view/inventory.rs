@@ -26,8 +26,10 @@ pub struct Item {
 impl Item {
     pub fn new(entry: &Entry, target: Target, kernels: Option<u64>) -> Self {
         let object = CodeObject::parse(entry.bytes()).ok();
+        let object = object.filter(|_| entry.driver_format().is_none());
         let version = object.as_ref().and_then(CodeObject::version).map(|version| version.number());
         let format = match (version, object.map(|object| object.header.os_abi)) {
+            _ if let Some(format) = entry.driver_format() => format.to_string(),
             (Some(version), _) => format!("code object v{version}"),
             (_, Some(ELFOSABI_AMDGPU_PAL)) => "PAL code object".to_owned(),
             (_, Some(ELFOSABI_AMDGPU_MESA3D)) => "Mesa code object".to_owned(),

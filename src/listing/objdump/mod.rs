@@ -9,7 +9,7 @@ mod disassembly;
 mod dynamic;
 mod headers;
 mod labels;
-mod line_cache;
+pub(super) mod line_cache;
 mod lines;
 mod offloading;
 mod source;

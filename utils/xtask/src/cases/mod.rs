@@ -1,5 +1,6 @@
 //! One file of cases for each area. It makes its inputs, and calls [`Bench::compare`] for each row.
 
+mod clrx;
 mod filecheck;
 mod libraries;
 mod lit;
@@ -16,6 +17,7 @@ type Area = (&'static str, fn(&Bench) -> Result);
 #[rustfmt::skip]
 pub const AREAS: &[Area] = &[
     ("objdump", objdump::run),
+    ("clrx", clrx::run),
     ("libraries", libraries::run),
     ("filecheck", filecheck::run),
     ("lit", lit::run),

@@ -25,8 +25,10 @@ pub fn run(bench: &Bench) -> Result {
 
     let mut large = Vec::new();
     if bench.corpus.is_none() {
-        large
-            .push(("generated gfx1030".to_owned(), bench.input("generated.o", |path| compile(bench, path))?));
+        large.push((
+            "generated gfx1030".to_owned(),
+            bench.input("generated.o", |path| compile(bench, "gfx1030", path))?,
+        ));
     }
     let files = bench.corpus_files();
     for processor in PROCESSORS.into_iter().filter(|_| !files.is_empty()) {
@@ -43,7 +45,7 @@ pub fn run(bench: &Bench) -> Result {
 }
 
 /// Assembles one object from the functions of the largest code objects for `processor`.
-fn join(bench: &Bench, files: &[PathBuf], processor: &str, output: &Path) -> Result {
+pub fn join(bench: &Bench, files: &[PathBuf], processor: &str, output: &Path) -> Result {
     let (mut source, mut size) = (String::new(), 0);
     for (number, path) in files.iter().enumerate().filter(|(_, path)| is_for(path, processor)) {
         let bytes = fs::read(path)?;
@@ -79,7 +81,7 @@ fn is_for(path: &Path, processor: &str) -> bool {
 }
 
 /// Compiles seeded kernels of random arithmetic, loads and loops.
-fn compile(bench: &Bench, output: &Path) -> Result {
+pub fn compile(bench: &Bench, processor: &str, output: &Path) -> Result {
     let mut random = fastrand::Rng::with_seed(1);
     let mut source = String::new();
     for kernel in 0..500 {
@@ -101,6 +103,6 @@ fn compile(bench: &Bench, output: &Path) -> Result {
     }
     let source_path = bench.scratch("generated.c");
     fs::write(&source_path, source)?;
-    let flags = ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx1030", "-nogpulib", "-O1", "-c", "-o"];
+    let flags = ["--target=amdgcn-amd-amdhsa", &format!("-mcpu={processor}"), "-nogpulib", "-O1", "-c", "-o"];
     succeed(bench.llvm("clang").args(flags).args([output, &source_path]))
 }

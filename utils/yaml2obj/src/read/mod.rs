@@ -61,7 +61,11 @@ fn file_header<'a>(fields: &mut Fields<'a>) -> Result<FileHeader<'a>> {
         abi_version,
         kind,
         machine: Machine(machine),
-        flags: fields.or_default("Flags", flags(|name| names::header_flag(machine, abi_version, name)))?,
+        flags: {
+            let named =
+                fields.or_default("Flags", flags(|name| names::header_flag(machine, abi_version, name)))?;
+            fields.optional("EFlags", hex::<32>)?.map_or(named, |bits| bits as _)
+        },
         entry: fields.or_default("Entry", hex::<64>)?,
         names_section: fields.optional("SectionHeaderStringTable", text)?.unwrap_or(".shstrtab"),
         e_phoff: fields.optional("EPhOff", hex::<64>)?,

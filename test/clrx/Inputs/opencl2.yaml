@@ -1,0 +1,48 @@
+# An OpenCL 2.0 binary in the new layout is the two documents one after the other.
+# The first is 1024 bytes long, the second 1472.
+--- !ELF
+FileHeader: { Class: ELFCLASS32, Data: ELFDATA2LSB, Type: ET_NONE, Machine: 0xaf5a, EFlags: 9 }
+Sections:
+  - Name: .rodata
+    Type: SHT_PROGBITS
+    # A header, two empty strings, an entry for one argument, a closing entry and the names.
+    Content: "6c0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000\
+      100000000100000001000000000000000000000000000000000000000000000000000000000000000000000000000000\
+      000000000000000001000000000040000000030000000400000000000000000000000000000000000000000000000700\
+      000004000000080000000400000002000000000000000000000000000000000000000000000000000000000000000000\
+      000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000006f75\
+      7400696e742a00"
+  - { Name: .text, Type: SHT_PROGBITS, ShOffset: 1024, ShSize: 1472 }
+  - { Name: .symtab, Type: SHT_SYMTAB }
+  - { Name: .strtab, Type: SHT_STRTAB }
+  - { Name: .shstrtab, Type: SHT_STRTAB }
+  - { Type: SectionHeaderTable, Offset: 784 }
+Symbols:
+  - { Name: '__OpenCL_&__OpenCL_k_kernel_metadata', Section: .rodata, Size: 247 }
+--- !ELF
+FileHeader: { Class: ELFCLASS64, Data: ELFDATA2LSB, Type: ET_REL, Machine: EM_AMDGPU }
+Sections:
+  - { Name: .hsadata_readonly_agent, Type: SHT_PROGBITS, Content: '0a0000000b0000000c000000' }
+  - Name: .hsatext
+    Type: SHT_PROGBITS
+    AddressAlign: 256
+    # The setup, then code that loads the address of the second word of data.
+    Content: "010000000100000000000000000000000001000000000000000000000000000000000000000000000000000000000000\
+      40000c00880000050900000000000000000000000000000000000000000000000000000000000000030000000a000000\
+      000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000\
+      000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000\
+      000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000\
+      00000000000000000000000000000000ff0080be55555555ff0081be55555555000081bf"
+  - Name: .rela.hsatext
+    Type: SHT_RELA
+    Info: .hsatext
+    Relocations:
+      - { Offset: 260, Symbol: table, Type: R_AMDGPU_ABS32_LO, Addend: 4 }
+      - { Offset: 268, Symbol: table, Type: R_AMDGPU_ABS32_HI, Addend: 4 }
+  - { Name: .symtab, Type: SHT_SYMTAB }
+  - { Name: .strtab, Type: SHT_STRTAB }
+  - { Name: .shstrtab, Type: SHT_STRTAB }
+  - { Type: SectionHeaderTable, Offset: 1024 }
+Symbols:
+  - { Name: table, Section: .hsadata_readonly_agent }
+  - { Name: '&__OpenCL_k_kernel', Section: .hsatext, Size: 276 }
