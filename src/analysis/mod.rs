@@ -16,6 +16,6 @@ pub use destinations::{Destination, Destinations};
 pub use extent::{Extent, without_padding};
 pub use kernel::{Kernel, Program};
 pub use notes::{MetadataNote, metadata_notes};
-pub use occupancy::{Demand, Limit, Occupancy};
+pub use occupancy::{Capacity, Demand, Limit, Occupancy};
 pub use resources::Resources;
 pub use target::{Fit, Target};

@@ -56,6 +56,39 @@ impl Limit {
 /// The processors whose register file is half as large again.
 const LARGE_REGISTER_FILE: [&str; 5] = ["gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201"];
 
+/// What a processor has to share out among waves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Capacity {
+    /// How many waves a SIMD holds.
+    pub waves: u32,
+    /// The registers of a SIMD, counted for 64 lanes.
+    pub vgprs: u32,
+    /// How many of those are handed out at a time.
+    pub vgpr_granule: u32,
+    /// The LDS of one compute unit. Like clang, this counts bytes; the hardware hands out blocks.
+    pub lds_bytes: u32,
+}
+
+impl Capacity {
+    /// The figures of one processor.
+    pub fn of(processor: &Processor) -> Self {
+        let (waves, vgprs, vgpr_granule) = match processor.family {
+            _ if Scope::UNIFIED_AGPRS.has(processor) => (8, 512, 8),
+            _ if LARGE_REGISTER_FILE.contains(&processor.name) => (16, 768, 12),
+            family if family < Family::Gfx1010 => (10, 256, 4),
+            family if family < Family::Gfx1030 => (20, 512, 4),
+            _ => (16, 512, 8),
+        };
+        let lds_bytes = match processor.family {
+            Family::Gfx6 => 32 << 10,
+            Family::Gfx950 => 160 << 10,
+            Family::Gfx1250 | Family::Gfx1251 => 320 << 10,
+            _ => 64 << 10,
+        };
+        Self { waves, vgprs, vgpr_granule, lds_bytes }
+    }
+}
+
 impl Occupancy {
     pub fn of(demand: &Demand) -> Self {
         let most_waves = demand.most_waves();
@@ -85,23 +118,11 @@ impl Occupancy {
 
 impl Demand {
     fn most_waves(&self) -> u32 {
-        match self.processor.family {
-            _ if Scope::UNIFIED_AGPRS.has(self.processor) => 8,
-            family if family < Family::Gfx1010 => 10,
-            family if family < Family::Gfx1030 => 20,
-            _ => 16,
-        }
+        Capacity::of(self.processor).waves
     }
 
     fn waves_by_vgprs(&self, vgprs: u32) -> u32 {
-        // For 64 lanes: the registers of a SIMD, and how many are handed out at a time.
-        let (total, granule) = match self.processor.family {
-            _ if Scope::UNIFIED_AGPRS.has(self.processor) => (512, 8),
-            _ if LARGE_REGISTER_FILE.contains(&self.processor.name) => (768, 12),
-            family if family < Family::Gfx1010 => (256, 4),
-            family if family < Family::Gfx1030 => (512, 4),
-            _ => (512, 8),
-        };
+        let Capacity { vgprs: total, vgpr_granule: granule, .. } = Capacity::of(self.processor);
         let scale = 64 / self.wave_size.lanes();
         (total / granule / vgprs.div_ceil(granule * scale).max(1)).max(1)
     }
@@ -116,21 +137,12 @@ impl Demand {
         10 - steps.iter().filter(|&&step| self.sgprs > step).count() as u32
     }
 
-    /// The LDS of one compute unit. Like clang, this counts bytes; the hardware hands out blocks.
-    fn lds_size(&self) -> u32 {
-        match self.processor.family {
-            Family::Gfx6 => 32 << 10,
-            Family::Gfx950 => 160 << 10,
-            Family::Gfx1250 | Family::Gfx1251 => 320 << 10,
-            _ => 64 << 10,
-        }
-    }
-
     fn waves_by_workgroups(&self, size: u32, lds_bytes: u32) -> u32 {
         let has_pairs = (Family::Gfx1010..Family::Gfx1250).contains(&self.processor.family);
         let units = if has_pairs && self.wgp_mode { 2 } else { 1 };
         let simds = if has_pairs { 2 * units } else { 4 };
-        let by_lds = (units * self.lds_size()).checked_div(lds_bytes).unwrap_or(u32::MAX);
+        let by_lds =
+            (units * Capacity::of(self.processor).lds_bytes).checked_div(lds_bytes).unwrap_or(u32::MAX);
         let waves = size.div_ceil(self.wave_size.lanes()).max(1);
         let barriers = if waves == 1 { u32::MAX } else { 16 * units };
         (waves * (self.most_waves() * simds / waves).min(barriers).min(by_lds)).div_ceil(simds).max(1)

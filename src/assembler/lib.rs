@@ -48,7 +48,7 @@ pub use assembler::{Assembler, Assembly, Extension, assemble, assemble_with};
 pub use byte_list::{ByteSyntax, Disassembly, disassemble_byte_list};
 pub use diagnostic::{Diagnostic, Place, Severity};
 pub use object::{Group, Home, Object, Relocation, RelocationKind, Section, Symbol};
-pub use options::{FileReader, Options, Output, Runtime, Triple};
+pub use options::{FileReader, Options, Output, Runtime, Triple, find_file};
 pub use printer::TextStyle;
 
 type Result<T = ()> = std::result::Result<T, gfxobj_syntax::SyntaxError>;

@@ -1,7 +1,8 @@
 //! What to assemble for, and what to make.
 
 use std::fmt;
-use std::io;
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use gfxobj_gpu::{CodeObjectVersion, Subtarget};
@@ -10,6 +11,16 @@ use crate::{TextStyle, limits};
 
 /// Finds the file that `.include` or `.incbin` names, and gives its path, for messages, and its bytes.
 pub type FileReader<'a> = dyn Fn(&str) -> io::Result<(String, Vec<u8>)> + 'a;
+
+/// A [`FileReader`]'s work on disk: looks in `cwd`, then in `folders`.
+/// An endless file, such as `/dev/zero`, stops just past the limit.
+pub fn find_file(name: &str, folders: &[PathBuf], cwd: &Path) -> io::Result<(String, Vec<u8>)> {
+    let mut paths = [PathBuf::from(name)].into_iter().chain(folders.iter().map(|folder| folder.join(name)));
+    let path = paths.find(|path| cwd.join(path).exists()).ok_or(ErrorKind::NotFound)?;
+    let mut bytes = Vec::new();
+    std::fs::File::open(cwd.join(&path))?.take(limits::EXPANDED_SIZE as u64 + 1).read_to_end(&mut bytes)?;
+    Ok((path.to_string_lossy().into_owned(), bytes))
+}
 
 pub struct Options<'a> {
     pub triple: Triple,

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fmt::Write;
-use std::io::{self, ErrorKind, Read};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser, ValueEnum};
@@ -143,7 +143,7 @@ fn execute(flags: &Flags, program: &str, context: &mut Context<'_>) -> Result<St
     }
 
     let cwd = context.cwd;
-    let read_file = |name: &str| find_file(name, &flags.include, cwd);
+    let read_file = |name: &str| assembler::find_file(name, &flags.include, cwd);
     let options = Options {
         triple,
         subtarget,
@@ -183,15 +183,6 @@ fn definition(text: &str) -> Result<(String, i64), &'static str> {
 
 fn code_object_version(text: &str) -> Result<CodeObjectVersion, &'static str> {
     text.parse().ok().and_then(CodeObjectVersion::from_number).ok_or("not a code object version")
-}
-
-/// Reads a file that the source names. An endless one, such as `/dev/zero`, stops just past the limit.
-fn find_file(name: &str, folders: &[PathBuf], cwd: &Path) -> io::Result<(String, Vec<u8>)> {
-    let mut paths = [PathBuf::from(name)].into_iter().chain(folders.iter().map(|folder| folder.join(name)));
-    let path = paths.find(|path| cwd.join(path).exists()).ok_or(ErrorKind::NotFound)?;
-    let mut bytes = Vec::new();
-    std::fs::File::open(cwd.join(&path))?.take(limits::EXPANDED_SIZE as u64 + 1).read_to_end(&mut bytes)?;
-    Ok((path.to_string_lossy().into_owned(), bytes))
 }
 
 /// Prints the messages, and says whether one is an error.

@@ -9,11 +9,21 @@ pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const MOST_ENTRIES: u64 = 4096;
 const LONGEST_ID: u64 = 1024;
 
-struct Row {
+/// A row of a bundle's table, as it is stored: the entry may lie outside the bytes at hand.
+#[derive(Clone, Debug)]
+pub struct Row {
     position: usize,
-    offset: u64,
-    size: u64,
-    id: String,
+    /// From the bundle's start.
+    pub offset: u64,
+    /// In bytes.
+    pub size: u64,
+    /// As in `hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-`.
+    pub id: String,
+}
+
+/// Reads only the table of the bundle that `bytes` start with; `None` if they start with no bundle.
+pub fn rows(bytes: &[u8]) -> Option<Result<Vec<Row>, String>> {
+    bytes.starts_with(MAGIC).then(|| table(bytes).map(|(rows, _)| rows))
 }
 
 impl Scanner<'_> {

@@ -18,6 +18,7 @@ mod scanner;
 mod tests;
 mod uri;
 
+pub use bundle::{Row as BundleRow, rows as bundle_rows};
 pub use compressed::{CompressedBundle, Compression};
 pub use entry::{Content, Damage, Entry, Layer, LayerKind, Slot};
 pub use gfxobj_tool::Contents;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Parser, ValueEnum};
 use gfxobj::gpu::{Features, Processor, TargetId};
-use gfxobj::listing::objdump::{CodeOptions, Options, Parts, SourceFiles};
+use gfxobj::listing::objdump::{CodeOptions, Dialect, Options, Parts, SourceFiles};
 
 use crate::cli::survey::SelectionFlags;
 
@@ -221,6 +221,7 @@ impl Flags {
         }
         let prefix = style.prefix.clone().filter(|prefix| !prefix.is_empty());
         let code = CodeOptions {
+            dialect: Dialect::Objdump,
             processor: reading.mcpu,
             features: Features::parse(&reading.mattr),
             everything: asked.disassemble_all,

@@ -11,11 +11,13 @@ use gfxobj_gpu::Subtarget;
 use super::labels::Label;
 use super::lines::LOWER_HEX;
 use super::symbols::RelocationLine;
-use super::{Options, printable};
+use super::{Dialect, Options, printable};
 
 /// The code in one chunk. Its text, about seventeen times as long, fits a core's cache.
 pub const CHUNK_SIZE: usize = 16 << 10;
 const DATA_PER_LINE: usize = 8;
+/// comgr takes up to this many zero bytes at the end of a kernel for padding.
+const LONGEST_PADDING: usize = 256;
 
 /// A section that is disassembled.
 pub struct Listed<'data> {
@@ -115,6 +117,10 @@ pub fn plan<'a>(
             });
             block.body.start = (start + header_size).max(wanted.start).max(first).min(end);
         }
+        if options.code.dialect == Dialect::Comgr && content == Content::Code {
+            let is_kernel = |label: &Label<'_>| label.kind == STT_AMDGPU_HSA_KERNEL;
+            block.trim(groups.peek().is_none_or(|next| next.iter().any(is_kernel)));
+        }
         blocks.push(block);
     }
 }
@@ -151,9 +157,24 @@ impl Block<'_> {
         })
     }
 
+    /// Leaves out the bytes after the last whole word, and the padding if the block may have some.
+    fn trim(&mut self, may_be_padded: bool) {
+        let words = self.listed.bytes.get(self.body.clone()).unwrap_or_default().as_chunks::<4>().0;
+        let most = if may_be_padded { LONGEST_PADDING / 4 } else { 0 };
+        let padding = words.iter().rev().take(most).take_while(|&&word| word == [0; 4]).count();
+        self.body.end = self.body.start + 4 * (words.len() - padding);
+    }
+
     /// Appends all that comes before the body.
     pub fn write_opening(&self, options: &Options, style: Style, out: &mut Vec<u8>) {
         let section = &self.listed.section;
+        if options.code.dialect == Dialect::Comgr {
+            if self.opens_section {
+                out.extend([b"Disassembly of section ", section.name, b":"].concat());
+            }
+            let name = self.labels.last().map_or(section.name, |label| label.spelling(options));
+            return out.extend([b"\n", name, b":\n"].concat());
+        }
         if self.opens_section {
             out.extend([b"\nDisassembly of section ", section.name, b":\n"].concat());
         }
@@ -200,10 +221,11 @@ impl Block<'_> {
     }
 
     /// Appends the part of a [`Content::Data`] body that lies in `range`.
-    pub fn write_data(&self, range: Range<usize>, out: &mut Vec<u8>) {
+    pub fn write_data(&self, range: Range<usize>, options: &Options, out: &mut Vec<u8>) {
+        let gap = if options.code.dialect == Dialect::Comgr { "\t" } else { "" };
         let lines = self.listed.bytes.get(range.clone()).unwrap_or_default().chunks(DATA_PER_LINE);
         for (offset, bytes) in range.step_by(DATA_PER_LINE).zip(lines) {
-            let _ = write!(out, "{:8x}:", self.address(offset));
+            let _ = write!(out, "{:8x}:{gap}", self.address(offset));
             for &byte in bytes {
                 out.push(b' ');
                 out.extend(LOWER_HEX[usize::from(byte)]);

@@ -227,7 +227,7 @@ impl<'a> Listing<'a> {
                     cursor = writer.write(block, cursor, limits, Some(&mut annotate), text);
                 }
                 (Content::Data, _) => {
-                    block.write_data(std::mem::replace(&mut cursor.offset, stop)..stop, text)
+                    block.write_data(std::mem::replace(&mut cursor.offset, stop)..stop, self.options, text)
                 }
                 (Content::Absent, _) => {}
             }

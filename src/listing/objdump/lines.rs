@@ -7,10 +7,10 @@ use gfxobj_isa::{InstructionSet, VgprBanks};
 use gfxobj_syntax::Line;
 use gfxobj_syntax::llvm::{self, Surroundings};
 
-use super::Options;
 use super::blocks::Block;
 use super::labels::{Label, Labels, plain_label_at};
 use super::line_cache::{Branch, Key, LineCache, SHORT_TEXT};
+use super::{Dialect, Options};
 
 const COMMENT_COLUMN: usize = 60;
 const ADDRESS_DIGITS: usize = 12;
@@ -65,6 +65,10 @@ struct Run<'a> {
 impl<'a> CodeWriter<'a> {
     pub fn new(options: &'a Options, labels: &'a Labels<'a>, address_width: usize, code_size: usize) -> Self {
         Self { options, labels, address_width, cache: LineCache::for_code(code_size), line: Line::default() }
+    }
+
+    fn is_comgr(&self) -> bool {
+        self.options.code.dialect == Dialect::Comgr
     }
 
     /// Lists `block` from `cursor` to the first line that starts at `stop` or later, skipping zeroes as far
@@ -134,6 +138,7 @@ impl<'a> CodeWriter<'a> {
     #[inline(never)]
     fn write_plain(&mut self, run: &Run<'_>, mut cursor: Cursor, stop: usize, out: &mut Vec<u8>) -> Cursor {
         let bytes = run.block.listed.bytes;
+        let spaced = self.is_comgr();
         let wave_bit = if run.block.subtarget.wave_size == WaveSize::Wave32 { 0x100 } else { 0x200 };
         while cursor.offset < stop
             && let Some(window) = bytes.get(cursor.offset..).and_then(<[u8]>::first_chunk::<12>)
@@ -155,7 +160,8 @@ impl<'a> CodeWriter<'a> {
             }
             out.truncate(start + hit.length);
             let size = hit.size;
-            write_comment(start, run.shown_start.wrapping_add(cursor.offset as u64), &words, size / 4, out);
+            let address = run.shown_start.wrapping_add(cursor.offset as u64);
+            write_comment(start, address, &words, size / 4, spaced, out);
             if let Some(branch) = hit.branch
                 && !self.finish_cached_branch(run, cursor.offset, branch, out)
             {
@@ -200,7 +206,10 @@ impl<'a> CodeWriter<'a> {
         let start = out.len();
         let decoded = run.set.decode(rest);
         let Some(instruction) = &decoded else {
-            write_undecoded(rest, address, out);
+            match self.options.code.dialect {
+                Dialect::Objdump => write_undecoded(rest, address, out),
+                Dialect::Comgr => out.extend_from_slice(b" <unknown>\n"),
+            }
             return Cursor { offset: cursor.offset + rest.len().clamp(1, 4), banks: VgprBanks::default() };
         };
         let distance = instruction.branch_distance();
@@ -227,7 +236,7 @@ impl<'a> CodeWriter<'a> {
             gfxobj_syntax::expression::print_name(&label.name, out);
         }
         let text = start..out.len();
-        write_comment(start, address, instruction.words(), instruction.words().len(), out);
+        write_comment(start, address, instruction.words(), instruction.words().len(), self.is_comgr(), out);
         if let Some(key) = key {
             let branch = distance.map(|distance| Branch { distance: distance as i32, names_target });
             self.cache.insert(key, instruction.size(), branch, &out[text]);
@@ -235,7 +244,7 @@ impl<'a> CodeWriter<'a> {
         if remark.is_some() || names_target {
             out.pop();
             if let Some(remark) = remark {
-                out.extend([" ; ", &remark].concat().bytes());
+                out.extend([if self.is_comgr() { "" } else { " ; " }, &remark].concat().bytes());
             }
             if let Some(target) = target.filter(|_| names_target)
                 && let Some(label) = self.label_before(run, target)
@@ -251,7 +260,8 @@ impl<'a> CodeWriter<'a> {
         out.extend_from_slice(b" <");
         out.extend_from_slice(label.spelling(self.options));
         if let distance @ 1.. = target - label.address {
-            let digits = distance.to_be_bytes().map(|byte| LOWER_HEX[usize::from(byte)]);
+            let pairs = if self.is_comgr() { &UPPER_HEX } else { &LOWER_HEX };
+            let digits = distance.to_be_bytes().map(|byte| pairs[usize::from(byte)]);
             out.extend_from_slice(b"+0x");
             out.extend_from_slice(&digits.as_flattened()[distance.leading_zeros() as usize / 4..]);
         }
@@ -274,9 +284,10 @@ fn put_hex<const N: usize>(bytes: [u8; N], digits: &mut [u8]) {
     }
 }
 
-/// Pads the line that began at `start`, and ends it with the address and the first `count` of `words`.
+/// Pads the line that began at `start`, and ends it with the address and the first `count` of `words`,
+/// and a space after them if `spaced`.
 #[inline(always)]
-fn write_comment(start: usize, address: u64, words: &[u32], count: usize, out: &mut Vec<u8>) {
+fn write_comment(start: usize, address: u64, words: &[u32], count: usize, spaced: bool, out: &mut Vec<u8>) {
     const WORDS_COLUMN: usize = 3 + ADDRESS_DIGITS + 1;
     const WORD_WIDTH: usize = 9;
     const ROOM: usize = 128;
@@ -299,7 +310,7 @@ fn write_comment(start: usize, address: u64, words: &[u32], count: usize, out: &
             .skip(2)
             .for_each(|(field, word)| put_hex(word.to_be_bytes(), &mut field[1..]));
     }
-    let length = WORDS_COLUMN + WORD_WIDTH * count;
+    let length = WORDS_COLUMN + WORD_WIDTH * count + usize::from(spaced);
     comment[length] = b'\n';
     out.truncate(text_end + padding + length + 1);
     if address >> 32 != 0 {
@@ -319,11 +330,11 @@ fn write_undecoded(rest: &[u8], address: u64, out: &mut Vec<u8>) {
         let word = u32::from_le_bytes(bytes);
         out.extend_from_slice(b"\t.long 0x");
         out.extend_from_slice(word.to_be_bytes().map(|byte| LOWER_HEX[usize::from(byte)]).as_flattened());
-        return write_comment(start, address, &[word], 1, out);
+        return write_comment(start, address, &[word], 1, false, out);
     }
     let bytes = Vec::from_iter(rest.iter().map(|byte| format!("{byte:#04x}")));
     let _ = write!(out, "\t.byte {}", bytes.join(", "));
-    write_comment(start, address, &[], 0, out);
+    write_comment(start, address, &[], 0, false, out);
     out.pop();
     let _ = writeln!(out, "{}", String::from_iter(rest.iter().map(|byte| format!(" {byte:02X}"))));
 }

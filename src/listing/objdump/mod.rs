@@ -13,6 +13,7 @@ pub(super) mod line_cache;
 mod lines;
 mod offloading;
 mod source;
+mod symbolizer;
 mod symbols;
 #[cfg(test)]
 mod tests;
@@ -32,6 +33,7 @@ use crate::analysis::{Kernel, Program};
 pub use disassembly::disassemble_raw;
 pub use headers::{format_name, machine_names};
 pub use offloading::Offloading;
+pub use symbolizer::{Frame, Named, Symbolizer};
 pub use wave_sizes::WaveSizes;
 
 /// Which parts to print, in the order in which they appear.
@@ -69,6 +71,8 @@ pub struct Options {
 /// How to disassemble.
 #[derive(Clone, Debug, Default)]
 pub struct CodeOptions {
+    /// Whose layout to follow.
+    pub dialect: Dialect,
     /// In place of the processor that the file names.
     pub processor: Option<&'static Processor>,
     pub features: Features,
@@ -86,6 +90,16 @@ pub struct CodeOptions {
     pub line_numbers: bool,
     pub source: bool,
     pub source_files: SourceFiles,
+}
+
+/// The layout of a disassembly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    /// That of llvm-objdump.
+    #[default]
+    Objdump,
+    /// That of comgr's disassembly actions: bare labels, no kernel headers, and `<unknown>` for bad words.
+    Comgr,
 }
 
 /// Where the files that debug information names are.

@@ -153,12 +153,12 @@ impl SourceFiles {
 }
 
 /// All sections of a relocatable file start at 0, so each gets an address of its own.
-fn stand_in_address(section: usize) -> u64 {
+pub fn stand_in_address(section: usize) -> u64 {
     (section as u64) << 32
 }
 
 /// A debug section's bytes, decompressed and relocated.
-fn debug_section<'data>(elf: &Elf<'data>, section: &Section<'_>) -> Result<Cow<'data, [u8]>> {
+pub fn debug_section<'data>(elf: &Elf<'data>, section: &Section<'_>) -> Result<Cow<'data, [u8]>> {
     let mut bytes = Cow::Borrowed(elf.contents(section)?);
     if section.flags.0 & elf::SHF_COMPRESSED.0 != 0 {
         let unreadable = || Error::Input(format!("{} cannot be decompressed", section.describe()));

@@ -1,6 +1,7 @@
 //! One file of cases for each area. It makes its inputs, and calls [`Bench::compare`] for each row.
 
 mod clrx;
+mod comgr;
 mod filecheck;
 mod libraries;
 mod lit;
@@ -21,6 +22,7 @@ pub const AREAS: &[Area] = &[
     ("libraries", libraries::run),
     ("filecheck", filecheck::run),
     ("lit", lit::run),
+    ("comgr", comgr::run),
     ("mc", mc::run),
     ("readelf", readelf::run),
     ("yaml2obj", yaml2obj::run),
