@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod container;
 pub mod listing;
 pub mod parallel;
+pub mod rebuild;
 pub mod selection;
 #[cfg(feature = "cli")]
 pub mod view;

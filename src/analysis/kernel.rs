@@ -156,6 +156,11 @@ impl<'data> Program<'data> {
         functions.into_iter().map(shader).collect()
     }
 
+    /// The descriptors and `amd_kernel_code_t` headers, in the order of their symbols.
+    pub fn headers(&self) -> &[Header<'data>] {
+        &self.headers
+    }
+
     pub fn descriptor(&self, kernel: &Kernel<'_>) -> Option<Descriptor> {
         Some(kernel.header?.descriptor(self.target?.processor))
     }

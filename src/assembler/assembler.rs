@@ -1,5 +1,7 @@
 //! The state of one assembly, and the loop over its statements.
 
+use std::cell::RefCell;
+
 use gfxobj_isa::InstructionSet;
 use gfxobj_syntax::expression::{self, Expression, SymbolId};
 use gfxobj_syntax::llvm::parse::{self, FixupKind, Parsed};
@@ -28,7 +30,7 @@ pub struct Assembly<'a> {
     sources: Sources<'a>,
 }
 
-/// Directives that a caller adds to the language.
+/// What a caller adds to the language.
 pub trait Extension {
     /// Runs the directive `name`, which is at `position`; `None` if it is not one of these.
     ///
@@ -40,6 +42,23 @@ pub trait Extension {
         tokens: &mut Lexer<'_>,
         assembler: &mut Assembler<'_>,
     ) -> Option<Result>;
+
+    /// Reads the instruction whose mnemonic `tokens` stands on, in the assembler's stead.
+    fn instruction(&mut self, tokens: &mut Lexer<'_>, assembler: &mut Assembler<'_>) -> Result<Reading> {
+        let set = assembler.set;
+        Ok(Reading { parsed: parse::instruction(&set, tokens, assembler)?, is_exact: false })
+    }
+
+    /// Whether the [`Object`] is to list a temporary label, though no relocation needs it.
+    fn needs_label(&self, _name: &[u8]) -> bool {
+        false
+    }
+}
+
+pub struct Reading {
+    pub parsed: Parsed,
+    /// Nothing is added to it to work around a fault of the hardware.
+    pub is_exact: bool,
 }
 
 /// Assembles `source`, which messages call `name`.
@@ -52,7 +71,7 @@ pub fn assemble_with<'a>(
     name: &str,
     source: &'a [u8],
     options: &'a Options<'a>,
-    extension: &'a mut dyn Extension,
+    extension: &'a RefCell<dyn Extension>,
 ) -> Assembly<'a> {
     Assembler::new(options, Some(extension)).assemble(name, source)
 }
@@ -71,7 +90,7 @@ impl Assembly<'_> {
 /// An assembly in progress, as an [`Extension`] sees it. It is the `Symbols` that expressions need.
 pub struct Assembler<'a> {
     pub(crate) options: &'a Options<'a>,
-    pub(crate) extension: Option<&'a mut dyn Extension>,
+    pub(crate) extension: Option<&'a RefCell<dyn Extension>>,
     pub(crate) sources: Sources<'a>,
     pub(crate) symbols: SymbolTable,
     pub(crate) sections: Sections,
@@ -103,7 +122,7 @@ pub(crate) enum Flow {
 }
 
 impl<'a> Assembler<'a> {
-    fn new(options: &'a Options<'a>, extension: Option<&'a mut dyn Extension>) -> Self {
+    fn new(options: &'a Options<'a>, extension: Option<&'a RefCell<dyn Extension>>) -> Self {
         Self {
             options,
             extension,
@@ -299,7 +318,10 @@ impl<'a> Assembler<'a> {
     fn instruction(&mut self, tokens: &mut Lexer<'_>) -> Result {
         let set = self.set;
         let position = tokens.position();
-        let parsed = parse::instruction(&set, tokens, self)?;
+        let Reading { parsed, is_exact } = match self.extension {
+            Some(extension) => extension.borrow_mut().instruction(tokens, self)?,
+            None => Reading { parsed: parse::instruction(&set, tokens, self)?, is_exact: false },
+        };
         if let Some(warning) = parsed.warning {
             self.warn(position, warning);
         }
@@ -311,7 +333,7 @@ impl<'a> Assembler<'a> {
         self.sections.append_words(parsed.instruction.words());
         if let Some(fixup) = parsed.fixup {
             let field = instruction_field(&fixup);
-            if field == Field::Branch && self.pads_branches() {
+            if field == Field::Branch && !is_exact && self.pads_branches() {
                 self.add_gap(GapKind::BranchPadding(fixup.expression.clone()), fixup.position);
             }
             self.add_fixup(start.plus(fixup.offset.into()), field, fixup.expression, fixup.position);

@@ -15,10 +15,10 @@ const SYMBOL_SIZE: u64 = 24;
 const STRINGS_INDEX: usize = 1;
 
 /// Appends numbers in little-endian order.
+#[macro_export]
 macro_rules! put {
     ($out:expr, $($number:expr),*) => { $($out.extend_from_slice(&$number.to_le_bytes());)* };
 }
-pub(crate) use put;
 
 #[derive(Default)]
 struct Header {
@@ -309,7 +309,7 @@ fn written_name(symbol: &Symbol) -> &[u8] {
 }
 
 /// A table in which a name shares the end of a longer one, and each name's offset in it.
-fn string_table<'a>(names: impl Iterator<Item = &'a [u8]>) -> (Vec<u8>, Vec<u32>) {
+pub fn string_table<'a>(names: impl Iterator<Item = &'a [u8]>) -> (Vec<u8>, Vec<u32>) {
     // Sorted by their bytes from the end, a name directly follows one that ends in it.
     let mut names: Vec<(Vec<u8>, usize)> =
         names.map(|name| name.iter().rev().copied().collect()).zip(0..).collect();

@@ -175,7 +175,7 @@ fn is_blank(gap: &Gap) -> bool {
 }
 
 /// Writes a LEB128 number to memory, and gives its length.
-pub(crate) fn leb(value: i64, signed: bool, out: &mut impl std::io::Write) -> usize {
+pub fn leb(value: i64, signed: bool, out: &mut impl std::io::Write) -> usize {
     if signed { leb128::write::signed(out, value) } else { leb128::write::unsigned(out, value as u64) }
         .unwrap_or(0)
 }

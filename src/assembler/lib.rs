@@ -44,9 +44,13 @@ mod symbols;
 #[cfg(test)]
 mod tests;
 
-pub use assembler::{Assembler, Assembly, Extension, assemble, assemble_with};
+pub use amdgpu::MICROCODE_VERSIONS;
+pub use assembler::{Assembler, Assembly, Extension, Reading, assemble, assemble_with};
 pub use byte_list::{ByteSyntax, Disassembly, disassemble_byte_list};
 pub use diagnostic::{Diagnostic, Place, Severity};
+pub use directives::string;
+pub use elf::string_table;
+pub use layout::leb;
 pub use object::{Group, Home, Object, Relocation, RelocationKind, Section, Symbol};
 pub use options::{FileReader, Options, Output, Runtime, Triple, find_file};
 pub use printer::TextStyle;

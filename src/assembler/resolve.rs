@@ -216,8 +216,13 @@ impl Assembler<'_> {
         let mut needed = vec![false; self.symbols.ids().count()];
         symbol_references(sections).for_each(|&mut symbol| needed[symbol] = true);
         self.weaken_referenced();
+        let extension = self.extension.map(|extension| extension.borrow());
+        let is_asked_for =
+            |entry: &Entry| extension.as_ref().is_some_and(|extension| extension.needs_label(&entry.name));
         let mut listed: Vec<_> = (self.symbols.ids().zip(&needed))
-            .filter(|&(symbol, &needed)| needed || is_listed(&self.symbols[symbol]))
+            .filter(|&(symbol, &needed)| {
+                needed || is_listed(&self.symbols[symbol]) || is_asked_for(&self.symbols[symbol])
+            })
             .map(|(symbol, _)| (self.symbols[symbol].rank.unwrap_or(u32::MAX), symbol))
             .collect();
         listed.sort_unstable();

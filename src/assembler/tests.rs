@@ -162,6 +162,7 @@ fn a_caller_adds_directives() {
         }
     }
 
-    let object = assemble_with("test.s", b".doubled 3 + 4", &options(Output::Object), &mut Doubled).object;
+    let extension = std::cell::RefCell::new(Doubled);
+    let object = assemble_with("test.s", b".doubled 3 + 4", &options(Output::Object), &extension).object;
     assert_eq!(object.unwrap().sections[0].data, [7, 7]);
 }

@@ -1,7 +1,9 @@
 //! One file per subcommand: flags in, a library call, text out.
 
+mod build;
 mod clrxdisasm;
 mod compare;
+mod editing;
 mod extract;
 mod kernels;
 #[cfg(unix)]
@@ -12,7 +14,9 @@ mod lit;
 mod mc;
 mod objdump;
 mod readelf;
+mod repack;
 mod show;
+mod source;
 mod survey;
 
 use std::ffi::{OsStr, OsString};
@@ -32,6 +36,9 @@ const TOOLS: &[Tool] = &[
     kernels::TOOL,
     show::TOOL,
     extract::TOOL,
+    source::TOOL,
+    build::TOOL,
+    repack::TOOL,
     mc::TOOL,
     #[cfg(unix)] lit::TOOL,
     #[cfg(unix)] links::TOOL,

@@ -86,8 +86,8 @@ impl Input {
     }
 
     /// Bytes that are already at hand; `name` stands for them in messages.
-    pub fn from_contents(name: &Path, cwd: &Path, contents: Contents) -> Self {
-        let source = Source { path: cwd.join(name), opened: Some(Arc::new(contents)) };
+    pub fn from_contents(name: &Path, cwd: &Path, contents: impl Into<Arc<Contents>>) -> Self {
+        let source = Source { path: cwd.join(name), opened: Some(contents.into()) };
         let file = File { name: name.into(), source, slice: Slice::default(), origin: Origin::Named };
         Self { name: name.to_owned(), files: vec![Ok(file)], verify_hashes: false, memory: OnceLock::new() }
     }

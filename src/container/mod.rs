@@ -15,7 +15,7 @@ mod input;
 mod offload_binary;
 mod scanner;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod uri;
 
 pub use bundle::{Row as BundleRow, rows as bundle_rows};

@@ -12,7 +12,7 @@ fn object(body: &[u8]) -> Vec<u8> {
     [b"\x7fELF".as_slice(), &[1; 14], &[224, 0], body].concat()
 }
 
-fn plain(payloads: &[&[u8]]) -> Vec<u8> {
+pub fn plain(payloads: &[&[u8]]) -> Vec<u8> {
     let mut bytes = [bundle::MAGIC, &(payloads.len() as u64).to_le_bytes()].concat();
     let mut offset = bytes.len() + payloads.len() * (24 + ID.len());
     for payload in payloads {
@@ -25,7 +25,7 @@ fn plain(payloads: &[&[u8]]) -> Vec<u8> {
     [bytes, payloads.concat()].concat()
 }
 
-fn packed(version: u16, method: Compression, plain: &[u8]) -> Vec<u8> {
+pub fn packed(version: u16, method: Compression, plain: &[u8]) -> Vec<u8> {
     let stream = match method {
         Compression::Zstd => zstd::bulk::compress(plain, 1).unwrap(),
         Compression::Zlib => {
@@ -43,7 +43,7 @@ fn packed(version: u16, method: Compression, plain: &[u8]) -> Vec<u8> {
     [compressed::MAGIC, &version.to_le_bytes(), &[method as u8, 0], &sizes, &hash, &stream].concat()
 }
 
-fn offload_binary(image: &[u8]) -> Vec<u8> {
+pub fn offload_binary(image: &[u8]) -> Vec<u8> {
     let strings = b"triple\0amdgcn-amd-amdhsa\0arch\0gfx90a\0";
     let image_offset = 104 + strings.len();
     let words = [
@@ -64,12 +64,12 @@ fn offload_binary(image: &[u8]) -> Vec<u8> {
     [offload_binary::MAGIC, &[1, 0, 0, 0], &words, strings, image].concat()
 }
 
-fn archive(name: &str, member: &[u8]) -> Vec<u8> {
+pub fn archive(name: &str, member: &[u8]) -> Vec<u8> {
     let header = format!("!<arch>\n{:48}{:<10}`\n", format!("{name}/"), member.len());
     [header.as_bytes(), member, &b"\n"[..member.len() % 2]].concat()
 }
 
-fn read(bytes: &[u8]) -> (Vec<Entry>, Vec<String>) {
+pub fn read(bytes: &[u8]) -> (Vec<Entry>, Vec<String>) {
     let input =
         Input::from_contents(Path::new("x"), Path::new(""), Contents::Read(bytes.to_vec())).verify_hashes();
     let (mut entries, mut damage) = (Vec::new(), Vec::new());

@@ -131,6 +131,12 @@ impl KernelCode {
         field.bits.get(&self.bytes)
     }
 
+    /// A field's value as source writes it.
+    pub fn number(&self, field: &Field) -> i128 {
+        let (value, unused) = (self.get(field), u64::BITS - field.bits.width());
+        if field.signed { i128::from((value << unused).cast_signed() >> unused) } else { value.into() }
+    }
+
     /// The size that the code runs in, on processors that have both.
     pub fn wave_size(&self) -> WaveSize {
         if self.get(&WAVE32) == 1 { WaveSize::Wave32 } else { WaveSize::Wave64 }
@@ -167,12 +173,7 @@ impl KernelCode {
     pub fn list_with(&self, text_of: impl Fn(&Field) -> Option<String>, out: &mut Vec<u8>) {
         out.extend(b"\t.amd_kernel_code_t\n");
         for field in FIELDS {
-            let (value, unused) = (self.get(field), u64::BITS - field.bits.width());
-            let value = if field.signed {
-                i128::from((value << unused).cast_signed() >> unused)
-            } else {
-                value.into()
-            };
+            let value = self.number(field);
             let _ =
                 writeln!(out, "\t\t{} = {}", field.name, text_of(field).unwrap_or_else(|| value.to_string()));
         }

@@ -12,6 +12,48 @@ pub fn encode_yaml(yaml: &str, style: Style) -> Result<Vec<u8>, Error> {
     Ok(encoder.out.into_vec())
 }
 
+/// Whether [`encode_yaml`] is sure to give back the `size` bytes of `root` from its printed YAML.
+///
+/// It is much quicker than trying, and says no to anything unusual.
+pub fn is_plainly_canonical(root: Value<'_>, size: usize) -> bool {
+    matches!(root, Value::Map(_)) && shortest_size(root) == Some(size)
+}
+
+fn shortest_size(value: Value<'_>) -> Option<usize> {
+    let collection = |count: usize| 1 + 2 * usize::from(count > 15) + 2 * usize::from(count > 0xffff);
+    let is_plain = |byte: &u8| {
+        byte.is_ascii_alphanumeric() | matches!(byte, b'_' | b'.' | b'$' | b'-' | b'+' | b':' | b'*' | b' ')
+    };
+    match value {
+        Value::Bool(_) | Value::UInt(..0x80) => Some(1),
+        Value::UInt(number) => Some(1 + (number.ilog2() as usize / 8 + 1).next_power_of_two()),
+        Value::String(text) if text.iter().fold(true, |all, byte| all & is_plain(byte)) => Some(
+            text.len()
+                + 1
+                + usize::from(text.len() > 31)
+                + usize::from(text.len() > 0xff)
+                + 2 * usize::from(text.len() > 0xffff),
+        ),
+        Value::Array(mut items) => {
+            let own = collection(items.len());
+            items.try_fold(own, |size, item| Some(size + shortest_size(item)?))
+        }
+        Value::Map(mut entries) => {
+            let (own, mut previous) = (collection(entries.len()), &b""[..]);
+            entries.try_fold(own, |size, (key, value)| {
+                // Keys are written without a tag, and in order. One that starts so could end the block.
+                let name = key.as_bytes().filter(|name| {
+                    name.len() < 256 && !name.starts_with(b".end_") && !name.starts_with(b"..")
+                })?;
+                let is_sound = matches!(resolve_plain(name), Value::String(_))
+                    && std::mem::replace(&mut previous, name).iter().lt(name);
+                is_sound.then(|| Some(size + shortest_size(key)? + shortest_size(value)?))?
+            })
+        }
+        _ => None,
+    }
+}
+
 struct Encoder {
     out: ByteBuf,
     style: Style,

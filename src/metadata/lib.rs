@@ -25,7 +25,7 @@ mod tests;
 mod yaml;
 
 pub use document::{Document, Entries, Error, Items, MOST_DEPTH, Value};
-pub use encode::encode_yaml;
+pub use encode::{encode_yaml, is_plainly_canonical};
 pub use kernel::{Argument, Kernel, kernel_count, kernel_symbols, kernels};
 pub use scalar::resolve_plain;
 pub use schema::{Violation, is_hsa, verify};

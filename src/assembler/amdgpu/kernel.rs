@@ -299,7 +299,7 @@ impl Assembler<'_> {
             let distance = Expression::Symbol(code, Some(Specifier::Rel64)).binary(Binary::Subtract, label);
             self.add_fixup(start.plus((field.bits.low / 8).into()), sections::Field::Data(8), distance, at);
         }
-        self.emit(&descriptor.bytes);
+        self.emit_kernel(&descriptor.bytes);
         Ok(())
     }
 

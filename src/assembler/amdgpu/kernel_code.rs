@@ -61,7 +61,7 @@ impl Assembler<'_> {
         for Deferred { field, value, position } in deferred {
             self.add_fixup(self.sections.here(), sections::Field::Bits(field.bits), value, position);
         }
-        self.emit(&header.bytes);
+        self.emit_kernel(&header.bytes);
         Ok(())
     }
 

@@ -6,19 +6,21 @@ mod kernel_echo;
 mod notes;
 mod symbolic;
 
+use gfxobj_descriptor::Bits;
 use gfxobj_gpu::{CodeObjectVersion, ElfFlags, Family, Generation, IsaVersion};
 use gfxobj_syntax::expression::{Function, RegisterCounts, SymbolId};
 use gfxobj_syntax::{Lexer, Position, SyntaxError, Token};
 use object::elf::SymbolType;
 
 use crate::directives::{at_end, comma, string};
+use crate::sections::{Field, Location};
 use crate::symbols::Definition;
 use crate::{Assembler, Home, Options, Result, Runtime, lossy};
 
 const STT_AMDGPU_HSA_KERNEL: SymbolType = SymbolType(10);
 
 /// The operands of `s_version`.
-const MICROCODE_VERSIONS: [(&str, i64); 7] = [
+pub const MICROCODE_VERSIONS: [(&str, i64); 7] = [
     ("UC_VERSION_GFX7", 0),
     ("UC_VERSION_GFX10", 4),
     ("UC_VERSION_GFX11", 6),
@@ -33,6 +35,8 @@ pub(crate) struct TargetState {
     version: i64,
     counters: Counters,
     pal: notes::Pal,
+    /// The place and size of the latest descriptor or header.
+    latest_kernel: Option<(Location, usize)>,
 }
 
 /// The variables that follow the registers which instructions name.
@@ -46,7 +50,12 @@ enum Counters {
 impl TargetState {
     pub fn new(options: &Options<'_>) -> Self {
         let counters = Counters::PerKernel(RegisterCounts::default());
-        Self { version: options.version.number().into(), counters, pal: notes::Pal::default() }
+        Self {
+            version: options.version.number().into(),
+            counters,
+            pal: notes::Pal::default(),
+            latest_kernel: None,
+        }
     }
 
     /// Notes that a variable's name has passed to `successor`.
@@ -76,7 +85,8 @@ impl Assembler<'_> {
             b".amdhsa_code_object_version" if is_hsa => self.set_version(tokens),
             b".amdhsa_kernel" if is_hsa => self.kernel(at, tokens),
             b".amdgpu_metadata" if is_hsa => self.hsa_metadata(tokens),
-            _ if is_hsa => return None,
+            // An extension may write code object v2, where HSA has these too.
+            _ if is_hsa && self.extension.is_none() => return None,
             b".amd_kernel_code_t" => self.kernel_code(tokens),
             b".amdgpu_hsa_kernel" => self.start_kernel(tokens),
             b".amd_amdgpu_isa" => self.isa_name(tokens),
@@ -86,6 +96,20 @@ impl Assembler<'_> {
             _ => return None,
         };
         Some(outcome.map(|()| self.echo_blank_line(tokens)))
+    }
+
+    fn emit_kernel(&mut self, bytes: &[u8]) {
+        self.target.latest_kernel = Some((self.sections.here(), bytes.len()));
+        self.emit(bytes);
+    }
+
+    /// Sets bits of the latest descriptor or header, whatever its block said of them.
+    pub fn set_kernel_bits(&mut self, bits: Bits, value: u64, position: Position) -> Result {
+        let holder = self.target.latest_kernel.filter(|&(_, size)| usize::from(bits.high) < 8 * size);
+        let (start, _) = holder
+            .ok_or_else(|| SyntaxError::new(position, "no descriptor before this line has these bits"))?;
+        self.add_fixup(start, Field::Bits(bits), value.cast_signed().into(), position);
+        Ok(())
     }
 
     fn is_hsa(&self) -> bool {

@@ -8,7 +8,7 @@ use object::elf::{self, SectionFlags};
 
 use crate::diagnostic::Severity;
 use crate::directives::string;
-use crate::elf::put;
+use crate::put;
 use crate::sections::{Attributes, Filler};
 use crate::{Assembler, Result, Runtime, lossy};
 
@@ -68,19 +68,14 @@ impl Assembler<'_> {
 
     /// Takes a block of YAML and gives its MessagePack, or `None` after reporting what is wrong in it.
     fn metadata(&mut self, style: Style, tokens: &mut Lexer<'_>) -> Result<Option<Vec<u8>>> {
-        let (start, source) = (tokens.position(), tokens.rest());
+        let start = *tokens;
         let yaml = yaml_block(&format!(".end_{}", directive_of(style)), tokens)?;
-        let (position, cause) = match encode_yaml(&yaml, style) {
-            Err(error) => {
-                let lines =
-                    source.split_inclusive(|&byte| byte == b'\n').take(error.position.line as usize - 1);
-                let offset = lines.map(<[u8]>::len).sum::<usize>() + error.position.column as usize - 1;
-                (start.plus(offset).min(tokens.position()), error.message)
-            }
+        let (position, cause) = match encoded(&yaml, style, &start) {
+            Err(error) => (error.position.min(tokens.position()), error.message.to_string()),
             Ok(bytes) => match Document::parse(&bytes).map(|document| verify(document.root())) {
-                Err(error) => (start, error.to_string()),
+                Err(error) => (start.position(), error.to_string()),
                 Ok(Err(violation)) if style == Style::Plain => {
-                    (start, format!("{} {}", violation.path, violation.problem))
+                    (start.position(), format!("{} {}", violation.path, violation.problem))
                 }
                 Ok(_) => return Ok(Some(bytes)),
             },
@@ -92,6 +87,13 @@ impl Assembler<'_> {
         }));
         self.report(Severity::Note, &SyntaxError::new(position, cause));
         Ok(None)
+    }
+
+    /// Takes YAML up to the word `closer`, and appends its MessagePack to the current section, unverified.
+    pub fn emit_yaml(&mut self, style: Style, closer: &str, tokens: &mut Lexer<'_>) -> Result {
+        let start = *tokens;
+        self.emit(&encoded(&yaml_block(closer, tokens)?, style, &start)?);
+        Ok(())
     }
 
     fn echo_metadata(&mut self, bytes: &[u8], style: Style) {
@@ -152,6 +154,16 @@ impl Assembler<'_> {
             }
         }
     }
+}
+
+/// The MessagePack of a block that began at `start`.
+fn encoded(yaml: &str, style: Style, start: &Lexer<'_>) -> Result<Vec<u8>> {
+    encode_yaml(yaml, style).map_err(|error| {
+        let lines =
+            start.rest().split_inclusive(|&byte| byte == b'\n').take(error.position.line as usize - 1);
+        let offset = lines.map(<[u8]>::len).sum::<usize>() + error.position.column as usize - 1;
+        SyntaxError::new(start.position().plus(offset), error.message)
+    })
 }
 
 fn directive_of(style: Style) -> &'static str {

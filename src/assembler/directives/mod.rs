@@ -32,9 +32,8 @@ impl Assembler<'_> {
         if outcome.is_none() {
             outcome = self.known_directive(&name.to_ascii_lowercase(), at, tokens);
         }
-        if let (None, Some(extension)) = (&outcome, self.extension.take_if(|_| outcome.is_none())) {
-            outcome = extension.directive(name, at, tokens, self);
-            self.extension = Some(extension);
+        if let (None, Some(extension)) = (&outcome, self.extension) {
+            outcome = extension.borrow_mut().directive(name, at, tokens, self);
         }
         outcome.unwrap_or_else(|| Err(SyntaxError::new(at, "unknown directive")))
     }
@@ -203,7 +202,7 @@ pub(crate) fn comma(tokens: &mut Lexer<'_>) -> Result {
 }
 
 /// Takes a string, and gives it with its escapes resolved.
-pub(crate) fn string(tokens: &mut Lexer<'_>) -> Result<Vec<u8>> {
+pub fn string(tokens: &mut Lexer<'_>) -> Result<Vec<u8>> {
     if !tokens.is(Token::String) {
         return Err(tokens.error("expected string"));
     }

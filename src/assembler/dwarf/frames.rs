@@ -5,7 +5,7 @@ use object::elf;
 use super::frame_directives::{Common, Frame};
 use super::{WORD, signed, unsigned};
 use crate::Assembler;
-use crate::elf::put;
+use crate::put;
 use crate::sections::{Attributes, Field, Location};
 
 /// A signed 32-bit distance from the field.

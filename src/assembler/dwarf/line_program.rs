@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashMapExt};
 use super::line_directives::{File, LineTable, Row};
 use super::{WORD, signed, unsigned};
 use crate::Assembler;
-use crate::elf::put;
+use crate::put;
 use crate::sections::{Attributes, Field, Location};
 
 const LINE_BASE: i64 = -5;

@@ -23,6 +23,13 @@ pub struct Key {
 }
 
 impl Key {
+    /// The key of the code at the start of `bytes`, unless they are fewer than it reads.
+    #[inline]
+    pub fn at(bytes: &[u8], setting: u16) -> Option<Self> {
+        let words = bytes.first_chunk::<12>()?.as_chunks().0;
+        Some(Self::new(std::array::from_fn(|index| u32::from_le_bytes(words[index])), setting))
+    }
+
     /// Guessing the size from the first word lets the next look-up start before this one ends. An
     /// instruction that is neither that long nor a word longer is not kept.
     #[inline]

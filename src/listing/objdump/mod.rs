@@ -9,7 +9,7 @@ mod disassembly;
 mod dynamic;
 mod headers;
 mod labels;
-pub(super) mod line_cache;
+pub(crate) mod line_cache;
 mod lines;
 mod offloading;
 mod source;

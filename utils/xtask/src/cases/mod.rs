@@ -8,6 +8,7 @@ mod lit;
 mod mc;
 mod objdump;
 mod readelf;
+mod rebuild;
 mod yaml2obj;
 
 use crate::Result;
@@ -24,6 +25,7 @@ pub const AREAS: &[Area] = &[
     ("lit", lit::run),
     ("comgr", comgr::run),
     ("mc", mc::run),
+    ("rebuild", rebuild::run),
     ("readelf", readelf::run),
     ("yaml2obj", yaml2obj::run),
 ];

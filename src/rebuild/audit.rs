@@ -1,0 +1,276 @@
+//! Whether each kernel's code, descriptor and metadata agree.
+
+use foldhash::HashSet;
+use gfxobj_code_object::{KernelHeader, Place};
+use gfxobj_descriptor::{Descriptor, Key, vgpr_granule};
+use gfxobj_gpu::{Generation, Setting};
+use gfxobj_syntax::expression;
+
+use super::lossy;
+use super::row::{Text, row, words};
+use super::survey::{Function, Usage};
+use crate::analysis::{Kernel, Program};
+
+const ENTRY_ALIGNMENT: u64 = 256;
+
+words! {
+    Rule {
+        #[default]
+        Vgprs = "vgprs",
+        Agprs = "agprs",
+        AccumOffset = "accum_offset",
+        Sgprs = "sgprs",
+        VgprCount = "vgpr_count",
+        SgprCount = "sgpr_count",
+        GroupSegment = "group_segment",
+        PrivateSegment = "private_segment",
+        Kernarg = "kernarg",
+        WaveSize = "wave_size",
+        DynamicStack = "dynamic_stack",
+        Descriptor = "descriptor",
+        Metadata = "metadata",
+        Entry = "entry",
+    }
+}
+
+row! {
+    /// A rule that a kernel breaks. In source, one that it broke before any edit.
+    Finding = ".gfxobj_allow" {
+        kernel: Text,
+        rule: Option<Rule>,
+        /// What the code or the metadata asks for, and what the descriptor gives.
+        needs: u64,
+        has: u64,
+    }
+}
+
+impl Finding {
+    /// Whether `later` is this, or no worse.
+    pub fn covers(&self, later: &Self) -> bool {
+        let is_shortage = matches!(
+            self.rule,
+            Some(Rule::Vgprs | Rule::Agprs | Rule::AccumOffset | Rule::Sgprs | Rule::SgprCount)
+        );
+        self == later
+            || is_shortage
+                && (&self.kernel, self.rule) == (&later.kernel, later.rule)
+                && later.needs <= self.needs
+                && later.has >= self.has
+    }
+
+    /// The line to change in an `.amdhsa_kernel` block, and in an `.amd_kernel_code_t` one.
+    pub fn directives(&self) -> Option<[&'static str; 2]> {
+        Some(match self.rule? {
+            Rule::Vgprs | Rule::Agprs | Rule::VgprCount => {
+                [".amdhsa_next_free_vgpr", "granulated_workitem_vgpr_count"]
+            }
+            Rule::AccumOffset => [".amdhsa_accum_offset"; 2],
+            Rule::Sgprs | Rule::SgprCount => [".amdhsa_next_free_sgpr", "granulated_wavefront_sgpr_count"],
+            Rule::GroupSegment => [".amdhsa_group_segment_fixed_size", "workgroup_group_segment_byte_size"],
+            Rule::PrivateSegment => {
+                [".amdhsa_private_segment_fixed_size", "workitem_private_segment_byte_size"]
+            }
+            Rule::Kernarg => [".amdhsa_kernarg_size", "kernarg_segment_byte_size"],
+            Rule::WaveSize => [".amdhsa_wavefront_size32", "enable_wavefront_size32"],
+            Rule::DynamicStack => [".amdhsa_uses_dynamic_stack", "is_dynamic_callstack"],
+            Rule::Descriptor | Rule::Metadata | Rule::Entry => return None,
+        })
+    }
+
+    pub fn message(&self, directive: &str) -> String {
+        let Self { needs, has, .. } = self;
+        let disagrees = |key: &str| {
+            format!(
+                "has {key}: {needs} in its metadata, but {has} in its descriptor; change {directive} or {key}"
+            )
+        };
+        let problem = match self.rule.unwrap_or_default() {
+            Rule::Vgprs => format!("uses {needs} VGPRs, but its descriptor allocates {has}; raise {directive}"),
+            Rule::Agprs => format!("uses {needs} AGPRs, but its descriptor leaves room for {has}; raise {directive}"),
+            Rule::AccumOffset => format!("uses {needs} VGPRs, but its AGPRs start at {has}; raise {directive} and .amdhsa_next_free_vgpr"),
+            Rule::Sgprs => format!("uses {needs} SGPRs with the special ones, but its descriptor allocates {has}; raise {directive}"),
+            Rule::VgprCount => disagrees(".vgpr_count"),
+            Rule::SgprCount => disagrees(".sgpr_count"),
+            Rule::GroupSegment => disagrees(".group_segment_fixed_size"),
+            Rule::PrivateSegment => disagrees(".private_segment_fixed_size"),
+            Rule::Kernarg => disagrees(".kernarg_segment_size"),
+            Rule::WaveSize => disagrees(".wavefront_size"),
+            Rule::DynamicStack => disagrees(".uses_dynamic_stack"),
+            Rule::Descriptor => "is in the metadata, but its .symbol is no descriptor; add an .amdhsa_kernel block or remove the entry".to_owned(),
+            Rule::Metadata => "has no entry in the metadata; add one to .amdgpu_metadata".to_owned(),
+            Rule::Entry => format!("does not start at a multiple of {ENTRY_ALIGNMENT} in code; put .p2align 8 before it"),
+        };
+        format!("kernel '{}' {problem}", lossy(&self.kernel.0))
+    }
+}
+
+pub fn audit(program: &Program<'_>, functions: &[Function]) -> Vec<Finding> {
+    let graph = Graph::new(program, functions);
+    let has_xnack = program.target.is_some_and(|target| matches!(target.xnack, Setting::On | Setting::Any));
+    let mut findings = Vec::new();
+    for kernel in program.kernels() {
+        let name = kernel.header.map_or(kernel.name, |header| header.name);
+        let mut report = |rule, needs: u64, has: u64| {
+            findings.push(Finding { kernel: Text(name.to_vec()), rule: Some(rule), needs, has })
+        };
+        let Some(descriptor) = program.descriptor(&kernel) else {
+            if kernel.entry.is_none() {
+                report(Rule::Descriptor, 0, 0);
+            }
+            continue;
+        };
+        let address = |place: Place| {
+            Some(
+                program
+                    .object
+                    .sections
+                    .get(place.section)
+                    .filter(|section| section.is_code())?
+                    .address
+                    .wrapping_add(place.offset),
+            )
+        };
+        if kernel.entry.and_then(address).is_none_or(|address| address % ENTRY_ALIGNMENT != 0) {
+            report(Rule::Entry, 0, 0);
+        }
+        check_registers(
+            &descriptor,
+            kernel.entry.map(|entry| graph.usage_from(entry)).unwrap_or_default(),
+            has_xnack,
+            &mut report,
+        );
+        if kernel.metadata.is_none() && !program.metadata.is_empty() {
+            report(Rule::Metadata, 0, 0);
+        }
+        check_metadata(&descriptor, &kernel, &mut report);
+    }
+    findings
+}
+
+fn check_registers(
+    descriptor: &Descriptor,
+    usage: Usage,
+    has_xnack: bool,
+    report: &mut impl FnMut(Rule, u64, u64),
+) {
+    let mut limit = |rule, needs: u16, has: u32| {
+        if u32::from(needs) > has {
+            report(rule, needs.into(), has.into());
+        }
+    };
+    let allocated = descriptor.vgprs();
+    // Shared VGPRs follow a wave's own, in blocks of eight.
+    let vgprs = allocated + 8 * descriptor.get(Key::SharedVgprCount) as u32;
+    match descriptor.accum_offset() {
+        Some(offset) if u32::from(usage.vgprs) > offset => limit(Rule::AccumOffset, usage.vgprs, offset),
+        _ => limit(Rule::Vgprs, usage.vgprs, vgprs),
+    }
+    limit(Rule::Agprs, usage.agprs, allocated.saturating_sub(descriptor.accum_offset().unwrap_or(0)));
+    if let Some(sgprs) = descriptor.sgprs() {
+        let reserved = [usage.vcc, usage.flat_scratch, has_xnack].map(i64::from);
+        let special = expression::Function::ExtraSgprs.apply(&reserved, descriptor.processor).unwrap_or(0);
+        limit(Rule::Sgprs, usage.sgprs + special as u16, sgprs);
+    }
+}
+
+fn check_metadata(descriptor: &Descriptor, kernel: &Kernel<'_>, report: &mut impl FnMut(Rule, u64, u64)) {
+    let Some(metadata) = &kernel.metadata else { return };
+    let mut compare = |rule, said: Option<u32>, has: u64| {
+        if let Some(said) = said.filter(|&said| u64::from(said) != has) {
+            report(rule, said.into(), has);
+        }
+    };
+    compare(Rule::GroupSegment, metadata.group_segment_fixed_size, descriptor.get(Key::GroupSegmentSize));
+    compare(
+        Rule::PrivateSegment,
+        metadata.private_segment_fixed_size,
+        descriptor.get(Key::PrivateSegmentSize),
+    );
+    // Zero leaves the size to the metadata.
+    let kernarg = descriptor.get(Key::KernargSize);
+    compare(Rule::Kernarg, metadata.kernarg_segment_size.filter(|_| kernarg != 0), kernarg);
+    let has_one_size = descriptor.processor.generation() < Generation::Gfx10;
+    compare(
+        Rule::WaveSize,
+        metadata.wavefront_size,
+        if has_one_size { 64 } else { descriptor.wave_size().lanes().into() },
+    );
+    if kernel.header.is_some_and(|header| matches!(header.header, KernelHeader::Descriptor(_))) {
+        compare(
+            Rule::DynamicStack,
+            Some(metadata.uses_dynamic_stack.into()),
+            descriptor.get(Key::UsesDynamicStack),
+        );
+    }
+    let (vgprs, granule) = (descriptor.vgprs(), vgpr_granule(descriptor.processor, descriptor.wave_size()));
+    let is_in_other_block = |count: &u32| count.max(&1).div_ceil(granule) != vgprs / granule;
+    compare(Rule::VgprCount, metadata.vgpr_count.filter(is_in_other_block), vgprs.into());
+    if let Some(sgprs) = descriptor.sgprs() {
+        compare(Rule::SgprCount, metadata.sgpr_count.filter(|&count| count > sgprs), sgprs.into());
+    }
+}
+
+/// Which functions each one branches to, runs into or takes the address of.
+struct Graph<'a> {
+    functions: &'a [Function],
+    edges: Vec<Vec<usize>>,
+}
+
+impl<'a> Graph<'a> {
+    fn new(program: &Program<'_>, functions: &'a [Function]) -> Self {
+        let object = &program.object;
+        let mut graph = Self { functions, edges: Vec::new() };
+        // A call may go through the global offset table.
+        let mut pointers = foldhash::HashMap::default();
+        for table in object.relocation_sections().filter(|table| table.is_allocated()) {
+            let symbols = object.symbols_for(table).unwrap_or_default();
+            for entry in object.relocations_in(table).unwrap_or_default() {
+                pointers.insert(
+                    entry.offset,
+                    symbols
+                        .get(entry.symbol)
+                        .map_or(0, |symbol| symbol.value)
+                        .wrapping_add_signed(entry.addend),
+                );
+            }
+        }
+        for function in functions {
+            let place = |offset: u64| {
+                let address = object.sections[function.section].address.wrapping_add(offset);
+                let own = Place { section: function.section, offset };
+                if object.is_relocatable() {
+                    Some(own)
+                } else {
+                    object.place_at(*pointers.get(&address).unwrap_or(&address))
+                }
+            };
+            let addresses = function.references.iter().map(|reference| reference.target_offset());
+            let offsets = function
+                .branches
+                .iter()
+                .copied()
+                .chain(addresses)
+                .chain(function.falls_through.then_some(function.range.end));
+            let outside = offsets.filter(|offset| !function.range.contains(offset));
+            let edges = outside.filter_map(|offset| graph.function_at(place(offset)?)).collect();
+            graph.edges.push(edges);
+        }
+        graph
+    }
+
+    fn function_at(&self, place: Place) -> Option<usize> {
+        let index = self.functions.partition_point(|function| function.start() <= place).checked_sub(1)?;
+        let function = &self.functions[index];
+        (function.section == place.section && function.range.contains(&place.offset)).then_some(index)
+    }
+
+    fn usage_from(&self, entry: Place) -> Usage {
+        let mut pending = Vec::from_iter(self.function_at(entry));
+        let (mut usage, mut seen) = (Usage::default(), HashSet::default());
+        while let Some(index) = pending.pop() {
+            usage = usage.join(self.functions[index].usage);
+            pending.extend(self.edges[index].iter().filter(|&&next| seen.insert(next)));
+        }
+        usage
+    }
+}

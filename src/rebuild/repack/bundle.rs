@@ -1,0 +1,131 @@
+//! Bundles, their compression, and offload binaries.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use flate2::write::ZlibEncoder;
+use zstd::zstd_safe::CParameter;
+
+use super::{Change, PAGE, read, too_large, write, zeros_after};
+use crate::container::{CompressedBundle, Compression, LayerKind};
+
+/// Where a bundle's count of entries is, and the size of a row without its ID.
+const COUNT_OFFSET: usize = 24;
+const ROW_SIZE: usize = 24;
+/// Each level is tried until the result fits where the old one was. The first is clang's.
+const ZSTD_LEVELS: [i32; 3] = [3, 9, 17];
+const ZLIB_LEVELS: [i32; 2] = [6, 9];
+/// The widest window that zstd reads without being asked to.
+const WINDOW_LOG: u32 = 27;
+
+pub fn plain(file: &[u8], bundle: &Range<usize>, own_row: usize, entry: Change) -> Change {
+    let size = entry.bytes.len();
+    let next = next_entry(file, bundle, &entry.range);
+    let entry = if entry.range.end == bundle.end { entry } else { entry.padded(file, next, PAGE).in_steps() };
+    let old = &file[bundle.clone()];
+    let moved = Vec::from_iter(rows(old).map(|row| {
+        (row, entry.moved(bundle.start.saturating_add(read(old, row, 8) as usize)) - bundle.start)
+    }));
+    let mut change = entry.widened(file, bundle);
+    for (number, (row, offset)) in moved.into_iter().enumerate() {
+        write(&mut change.bytes, row, 8, offset as u64);
+        if number == own_row {
+            write(&mut change.bytes, row + 8, 8, size as u64);
+        }
+    }
+    change
+}
+
+impl Change {
+    fn in_steps(mut self) -> Self {
+        self.bytes.resize(self.range.len() + self.growth().next_multiple_of(PAGE), 0);
+        self
+    }
+}
+
+/// The offsets of a bundle's rows. The scanner has checked them.
+fn rows(bundle: &[u8]) -> impl Iterator<Item = usize> {
+    let all = std::iter::successors(Some(COUNT_OFFSET + 8), |&row| {
+        Some(row + ROW_SIZE + read(bundle, row + 16, 8) as usize)
+    });
+    all.take(read(bundle, COUNT_OFFSET, 8) as usize)
+}
+
+fn next_entry(file: &[u8], bundle: &Range<usize>, entry: &Range<usize>) -> usize {
+    let bytes = &file[bundle.clone()];
+    let starts = rows(bytes).map(|row| bundle.start.saturating_add(read(bytes, row, 8) as usize));
+    starts.filter(|&start| start >= entry.end).fold(bundle.end, usize::min)
+}
+
+/// The bundle with new contents, in its old version and method. What holds it ends at `end`.
+pub fn compressed(file: &[u8], old: &CompressedBundle, plain: &[u8], end: usize) -> Result<Change, String> {
+    let range = old.offset()..old.stream.end;
+    let room = range.len() + zeros_after(file, range.end..end);
+    let header = &file[range.start..old.stream.start];
+    let levels = if old.method == Compression::Zstd { &ZSTD_LEVELS[..] } else { &ZLIB_LEVELS };
+    // A file of its own can be of any size.
+    let levels = if old.layers.len() == 1 { &levels[..1] } else { levels };
+    let mut bytes = Vec::new();
+    for &level in levels {
+        bytes = [
+            header,
+            &compress(old.method, level, plain)
+                .map_err(|error| format!("cannot compress the bundle: {error}"))?,
+        ]
+        .concat();
+        if bytes.len() <= room {
+            break;
+        }
+    }
+    let (total, size) = (bytes.len() as u64, plain.len() as u64);
+    let fields: &[_] = match old.layers.last().map(|layer| &layer.kind) {
+        Some(LayerKind::Compressed { version: 1, .. }) => &[(8, 4, size)],
+        Some(LayerKind::Compressed { version: 2, .. }) => &[(8, 4, total), (12, 4, size)],
+        _ => &[(8, 8, total), (16, 8, size)],
+    };
+    for &(offset, width, value) in fields {
+        if width == 4 && value > u32::MAX.into() {
+            return Err(too_large(
+                (value - u64::from(u32::MAX)) as usize,
+                "this version of compressed bundles ends at 4 GiB",
+            ));
+        }
+        write(&mut bytes, offset, width, value);
+    }
+    write(&mut bytes, header.len() - 8, 8, CompressedBundle::hash_of(plain));
+    Ok(Change { range, bytes })
+}
+
+fn compress(method: Compression, level: i32, plain: &[u8]) -> io::Result<Vec<u8>> {
+    if method == Compression::Zlib {
+        let mut encoder = ZlibEncoder::new(Vec::new(), flate2::Compression::new(level as u32));
+        encoder.write_all(plain)?;
+        return encoder.finish();
+    }
+    // The objects for different processors are much alike, and far apart.
+    let mut compressor = zstd::bulk::Compressor::new(level)?;
+    compressor.set_parameter(CParameter::EnableLongDistanceMatching(true))?;
+    compressor.set_parameter(CParameter::WindowLog(WINDOW_LOG))?;
+    compressor.compress(plain)
+}
+
+pub fn offload_binary(file: &[u8], binary: &Range<usize>, image: Change) -> Result<Change, String> {
+    let old = &file[binary.clone()];
+    let (size, start) = (image.bytes.len(), image.range.start - binary.start);
+    let entry = read(old, 16, 8) as usize;
+    let mut change = if file[image.range.end..binary.end].iter().all(|&byte| byte == 0) && entry < start {
+        let mut bytes = [&old[..start], &image.bytes].concat();
+        // Readers step from one binary to the next by its size, so it must leave no gap.
+        bytes.resize(bytes.len().next_multiple_of(8).max(old.len()), 0);
+        Change { range: binary.clone(), bytes }
+    } else if image.growth() == 0 {
+        let end = image.range.end;
+        image.padded(file, end, 1).widened(file, binary)
+    } else {
+        return Err(too_large(image.growth(), "the offload binary has its tables after the image"));
+    };
+    let total = change.bytes.len();
+    write(&mut change.bytes, 8, 8, total as u64);
+    write(&mut change.bytes, entry + 32, 8, size as u64);
+    Ok(change)
+}

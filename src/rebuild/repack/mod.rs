@@ -1,0 +1,148 @@
+//! Puts a code object back into the wrappings that it came from.
+//!
+//! A change is a range and the bytes to put there. Each layer, from the innermost, turns a change
+//! inside itself into a change of the layer around it.
+
+mod archive;
+mod bundle;
+mod host;
+mod selector;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use gfxobj_code_object::CodeObject;
+pub use selector::Selector;
+
+use crate::analysis::Target;
+use crate::container::{Entry, Found, Layer, LayerKind, scan};
+
+/// What follows a grown part moves by a multiple of this, which keeps its alignment.
+const PAGE: usize = 4096;
+
+struct Change {
+    range: Range<usize>,
+    bytes: Vec<u8>,
+}
+
+impl Change {
+    fn growth(&self) -> usize {
+        self.bytes.len().saturating_sub(self.range.len())
+    }
+
+    /// Takes up the zeros that follow, up to `end`, and keeps the size if that makes it fit. Otherwise
+    /// it grows by a multiple of `step`, unless nothing follows.
+    fn padded(mut self, outer: &[u8], end: usize, step: usize) -> Self {
+        self.range.end += zeros_after(outer, self.range.end..end.min(self.range.end + self.growth()));
+        let growth = if self.range.end == end { self.growth() } else { self.growth().next_multiple_of(step) };
+        self.bytes.resize(self.range.len() + growth, 0);
+        self
+    }
+
+    /// The change of all of `range` that this amounts to.
+    fn widened(self, outer: &[u8], range: &Range<usize>) -> Self {
+        let bytes =
+            [&outer[range.start..self.range.start], &self.bytes, &outer[self.range.end..range.end]].concat();
+        Self { range: range.clone(), bytes }
+    }
+
+    /// Where an offset is afterwards.
+    fn moved(&self, offset: usize) -> usize {
+        if offset >= self.range.end && offset > self.range.start {
+            offset - self.range.len() + self.bytes.len()
+        } else {
+            offset
+        }
+    }
+}
+
+fn read(bytes: &[u8], offset: usize, size: usize) -> u64 {
+    let field = bytes.get(offset..).and_then(|rest| rest.get(..size)).unwrap_or_default();
+    field.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+}
+
+fn write(bytes: &mut [u8], offset: usize, size: usize, value: u64) {
+    if let Some(field) = bytes.get_mut(offset..).and_then(|rest| rest.get_mut(..size)) {
+        field.copy_from_slice(&value.to_le_bytes()[..size]);
+    }
+}
+
+/// How many bytes at the start of `range` are zero.
+fn zeros_after(file: &[u8], range: Range<usize>) -> usize {
+    file[range].iter().take_while(|&&byte| byte == 0).count()
+}
+
+fn too_large(excess: usize, reason: &str) -> String {
+    format!("the object is {excess} bytes too large for its place, and {reason}")
+}
+
+/// The parts of `file` with `object` in place of `entry`, which was found in it.
+pub fn repack<'a>(file: &'a [u8], entry: &Entry, object: &[u8]) -> Result<[Cow<'a, [u8]>; 3], String> {
+    let new = CodeObject::parse(object).map_err(|error| error.to_string())?;
+    if let (Ok(Target::Known(old)), Ok(new)) = (Target::of(entry), new.target())
+        && !Target::Known(new).includes(&Target::Known(old))
+    {
+        return Err(format!("the object is for {new}, but the entry is for {old}"));
+    }
+    if CodeObject::parse(entry.bytes()).is_ok_and(|old| old.is_relocatable() != new.is_relocatable()) {
+        return Err("one of the object and the entry is relocatable, and the other is loadable".to_owned());
+    }
+    if entry.bytes() == object {
+        return Ok([file.into(), Cow::default(), Cow::default()]);
+    }
+
+    let mut change = Change { range: entry.slot.range.clone(), bytes: object.to_vec() };
+    let mut layers = &entry.slot.layers[..];
+    if let Some(depth) = layers.iter().position(|layer| matches!(layer.kind, LayerKind::Compressed { .. })) {
+        let is_own =
+            |found: &Found| matches!(found, Found::Compressed(bundle) if bundle.layers == layers[..=depth]);
+        let Some(Found::Compressed(packed)) =
+            scan(file, 0..file.len()).unwrap_or_default().into_iter().find(is_own)
+        else {
+            return Err("the entry is not in this file".to_owned());
+        };
+        let (plain, _) = packed.unpack(file)?;
+        let plain =
+            climb(&plain, &layers[depth + 1..], true, change)?.widened(&plain, &(0..plain.len())).bytes;
+        let end = depth.checked_sub(1).map_or(file.len(), |outer| layers[outer].range.end);
+        change = bundle::compressed(file, &packed, &plain, end)?;
+        layers = &layers[..depth];
+    }
+    let Change { range, bytes } = climb(file, layers, layers.len() == entry.slot.layers.len(), change)?;
+    Ok([file[..range.start].into(), bytes.into(), file[range.end..].into()])
+}
+
+/// Takes a change inside the last of `layers` out to all of `file`. `is_entry` if it is that of a bare object.
+fn climb(
+    file: &[u8],
+    mut layers: &[Layer],
+    mut is_entry: bool,
+    mut change: Change,
+) -> Result<Change, String> {
+    loop {
+        let Some((layer, outer)) = layers.split_last() else {
+            return Ok(in_series(file, change, &(0..file.len())));
+        };
+        // Sections and members belong to the file around them.
+        let host = outer.last().map_or(0..file.len(), |outer| outer.range.clone());
+        change = match &layer.kind {
+            LayerKind::Bundle { row } => bundle::plain(file, &layer.range, *row, change),
+            LayerKind::OffloadBinary => bundle::offload_binary(file, &layer.range, change)?,
+            LayerKind::Section { index, .. } => {
+                host::section(file, &host, *index, &layer.range, is_entry, change)?
+            }
+            LayerKind::Member { .. } => {
+                archive::member(file, &host, &layer.range, in_series(file, change, &layer.range))?
+            }
+            LayerKind::Compressed { .. } => {
+                return Err("a compressed bundle inside another cannot be repacked".to_owned());
+            }
+        };
+        (layers, is_entry) = (outer, false);
+    }
+}
+
+/// Among bundles that follow each other, the later ones keep their alignment.
+fn in_series(file: &[u8], change: Change, series: &Range<usize>) -> Change {
+    if change.range.end == series.end { change } else { change.padded(file, series.end, PAGE) }
+}
