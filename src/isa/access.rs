@@ -4,7 +4,7 @@ use gfxobj_gpu::Generation;
 
 use crate::form::Traits;
 use crate::instruction::{Instruction, VgprBanks};
-use crate::operand::{Operand, Tags};
+use crate::operand::{Kind, Operand, Tags};
 use crate::register::{File, Half, Registers, Special};
 use crate::tables::{Encoding, ModifierName, Role, Type};
 use crate::value::Value;
@@ -39,6 +39,7 @@ pub enum Action {
     PartialWrite,
 }
 
+const MESSAGE_DEALLOC_VGPRS: u32 = 3;
 const SDWA_WHOLE: u32 = 6;
 const SDWA_PRESERVE: u32 = 2;
 
@@ -124,8 +125,8 @@ impl Instruction {
         traits.has(Traits::CROSS_LANE) && !traits.has(Traits::READS_EXEC) || self.is_set(ModifierName::Fi)
     }
 
-    /// `v_readlane_b32` and `v_writelane_b32` name their lane instead.
-    fn obeys_exec(&self) -> bool {
+    /// Whether EXEC chooses its lanes. `v_readlane_b32` and `v_writelane_b32` name theirs instead.
+    pub fn obeys_exec(&self) -> bool {
         let names_lane = || {
             self.operand(Role::Src2).is_none()
                 && self.operand(Role::Src1).is_some_and(|lane| lane.tags.has(Tags::NO_VGPR))
@@ -134,7 +135,12 @@ impl Instruction {
     }
 
     fn reads_m0(&self) -> bool {
-        self.traits().has(Traits::READS_M0)
+        let has_no_payload = |message: &Operand| {
+            message.kind == Kind::Message
+                && self.family.generation() >= Generation::Gfx11
+                && self.value(message) == Value::Number(MESSAGE_DEALLOC_VGPRS)
+        };
+        self.traits().has(Traits::READS_M0) && !self.operands().iter().any(has_no_payload)
             || match self.plan.encoding {
                 // Before gfx9, M0 bounds every LDS address.
                 Encoding::Ds if self.family.generation() < Generation::Gfx9 => {
