@@ -1,20 +1,27 @@
 //! What a code object's kernels are, and what they need.
 
 mod addresses;
+mod allocation;
+pub mod check;
 mod code;
 mod destinations;
 mod extent;
+mod flow;
 mod kernel;
+mod mix;
 mod notes;
 mod occupancy;
 mod resources;
 mod target;
 
 pub use addresses::{Reference, Term, Unresolved};
+pub use allocation::{Allocation, enabled_user_sgprs, initial_registers};
 pub use code::{Code, Step};
 pub use destinations::{Destination, Destinations};
 pub use extent::{Extent, without_padding};
+pub use flow::{Block, Caveat, Flow, Leap, Liveness, Loop, Pressure, RegisterSet};
 pub use kernel::{Kernel, Program};
+pub use mix::{Class, Mix};
 pub use notes::{MetadataNote, metadata_notes};
 pub use occupancy::{Capacity, Demand, Limit, Occupancy};
 pub use resources::Resources;

@@ -1,8 +1,11 @@
 //! One file per subcommand: flags in, a library call, text out.
 
 mod build;
+mod cfg;
+mod check;
 mod clrxdisasm;
 mod compare;
+mod diff;
 mod editing;
 mod extract;
 mod kernels;
@@ -15,6 +18,7 @@ mod mc;
 mod objdump;
 mod readelf;
 mod repack;
+mod report;
 mod show;
 mod source;
 mod survey;
@@ -35,6 +39,10 @@ const TOOLS: &[Tool] = &[
     list::TOOL,
     kernels::TOOL,
     show::TOOL,
+    check::TOOL,
+    diff::TOOL,
+    cfg::TOOL,
+    report::TOOL,
     extract::TOOL,
     source::TOOL,
     build::TOOL,

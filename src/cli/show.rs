@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use clap::{ColorChoice, CommandFactory, Parser};
 use gfxobj::analysis::Program;
 use gfxobj::view::counted;
-use gfxobj::view::show::show;
+use gfxobj::view::show::{Live, show};
 use gfxobj_tool::{Context, Status, Tool, parse_args};
 
 use super::USAGE_STATUS;
@@ -25,6 +25,9 @@ struct Flags {
     /// Show every kernel that matches
     #[arg(long)]
     all: bool,
+    /// Add the number of live registers to each instruction, and a column for the life of each register
+    #[arg(long, value_name = "WHAT", num_args = 0..=1, require_equals = true, default_missing_value = "ranges")]
+    live: Option<Live>,
     /// When to use colour
     #[arg(long, value_name = "WHEN", default_value_t, alias = "colour")]
     color: ColorChoice,
@@ -59,7 +62,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
             for kernel in program.kernels() {
                 if let Some(name) = names.next_if(|name| name.mangled == String::from_utf8_lossy(kernel.name))
                 {
-                    let page = show(&program, &kernel, name, &target, &entry.to_string(), colour);
+                    let page = show(&program, &kernel, name, &target, &entry.to_string(), colour, flags.live);
                     context
                         .stdout
                         .write_all([if shown == 0 { "" } else { "\n" }, &page].concat().as_bytes())?;

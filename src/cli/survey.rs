@@ -205,6 +205,19 @@ impl Survey {
         say(&self.program, "note", &message, context);
     }
 
+    /// Writes a whole file, or standard output for `-`, unless that would replace an input.
+    pub fn write(&mut self, context: &mut Context<'_>, path: &Path, bytes: &[u8]) {
+        let real = |path: &Path| context.resolve(path).canonicalize().ok();
+        let is_input =
+            real(path).is_some() && self.inputs.iter().any(|input| real(&input.name) == real(path));
+        let refusal = || Err(io::Error::other("the output is also an input"));
+        if let Err(error) = if is_input { refusal() } else { context.write_output(path, bytes) }
+            && error.kind() != ErrorKind::BrokenPipe
+        {
+            self.error(context, format!("'{}': {}", path.display(), describe_io_error(&error)));
+        }
+    }
+
     /// Reports a failure to write. A closed pipe is none.
     pub fn check(&mut self, written: io::Result<()>, context: &mut Context<'_>) {
         if let Err(error) = written

@@ -45,6 +45,9 @@ pub enum Key {
     SgprBlocks,
     WgpMode,
     UserSgprCount,
+    /// How many dimensions of the work-item ID are set up, less one.
+    WorkitemIds,
+    DynamicVgprs,
     Wave32,
     UsesDynamicStack,
     KernargPreloadLength,

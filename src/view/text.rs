@@ -38,3 +38,11 @@ pub fn byte_size(bytes: u64) -> String {
         }
     }
 }
+
+/// Printable text as the content of an HTML or XML element.
+pub(super) fn markup(text: &str) -> String {
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}

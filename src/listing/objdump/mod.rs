@@ -19,6 +19,8 @@ mod symbols;
 mod tests;
 mod wave_sizes;
 
+pub use source::source_locations;
+
 use std::borrow::Cow;
 use std::io::{self, Write};
 use std::ops::Range;

@@ -37,14 +37,8 @@ impl SourceLines<'_> {
         out: &mut dyn Output,
         body: impl FnOnce(&mut SourceLines<'_>, &mut dyn Output) -> Result,
     ) -> Result {
-        let sections = DwarfSections::load(|id| match elf.section_by_name(id.name().as_bytes()) {
-            Some(section) => debug_section(elf, section),
-            None => Ok(Cow::Borrowed(&[][..])),
-        });
-        let context = sections.as_ref().map_err(Error::to_string).and_then(|sections| {
-            let dwarf: Dwarf<_> = sections.borrow(|bytes| EndianSlice::new(bytes, LittleEndian));
-            addr2line::Context::from_dwarf(dwarf).map_err(|error| error.to_string())
-        });
+        let sections = debug_sections(elf);
+        let context = sections.as_ref().map_err(Error::to_string).and_then(line_context);
         if let Err(error) = &context {
             out.warn(&format!("failed to parse debug information: {error}"));
         }
@@ -123,6 +117,36 @@ impl SourceLines<'_> {
     }
 }
 
+fn debug_sections<'data>(elf: &Elf<'data>) -> Result<DwarfSections<Cow<'data, [u8]>>> {
+    DwarfSections::load(|id| match elf.section_by_name(id.name().as_bytes()) {
+        Some(section) => debug_section(elf, section),
+        None => Ok(Cow::Borrowed(&[][..])),
+    })
+}
+
+fn line_context<'a>(
+    sections: &'a DwarfSections<Cow<'_, [u8]>>,
+) -> std::result::Result<addr2line::Context<EndianSlice<'a, LittleEndian>>, String> {
+    let dwarf: Dwarf<_> = sections.borrow(|bytes| EndianSlice::new(bytes, LittleEndian));
+    addr2line::Context::from_dwarf(dwarf).map_err(|error| error.to_string())
+}
+
+/// The source file and line of each place, where the debug information gives one.
+pub fn source_locations(
+    elf: &Elf<'_>,
+    places: impl Iterator<Item = gfxobj_code_object::Place>,
+) -> Vec<Option<(String, u32)>> {
+    let sections = debug_sections(elf).ok();
+    let context = sections.as_ref().and_then(|sections| line_context(sections).ok());
+    let locate = |place: gfxobj_code_object::Place| {
+        let section = elf.sections.get(place.section)?;
+        let start = if elf.is_relocatable() { stand_in_address(section.index) } else { section.address };
+        let location = context.as_ref()?.find_location(start.wrapping_add(place.offset)).ok()??;
+        location.file.map(str::to_owned).zip(location.line)
+    };
+    places.map(locate).collect()
+}
+
 /// The largest symbol among the last ones before `address`, unless it has a size and ends earlier.
 fn function_at<'a>(labels: &'a [Label<'a>], address: u64) -> Option<&'a Label<'a>> {
     let start = last_before(labels, address)?.address;
@@ -141,7 +165,8 @@ impl SourceFiles {
         [prefix.trim_end_matches('/'), &path[cut..]].concat()
     }
 
-    fn read_lines(&self, path: &str) -> Option<Vec<Vec<u8>>> {
+    /// `None` if the path is not a file that can be read.
+    pub fn read_lines(&self, path: &str) -> Option<Vec<Vec<u8>>> {
         // The object chose the path, and a device or a pipe might never end.
         let text = std::fs::read(Some(self.folder.join(path)).filter(|path| path.is_file())?).ok()?;
         let lines =

@@ -2,10 +2,13 @@
 
 mod code;
 mod configuration;
+mod live;
 
 use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
+
+pub use live::Live;
 
 use super::printable;
 use crate::analysis::{Kernel, Program};
@@ -43,6 +46,7 @@ pub fn show(
     target: &str,
     object: &str,
     colour: bool,
+    live: Option<Live>,
 ) -> String {
     let palette = if colour { COLOURS } else { Palette::default() };
     let mut page = Page { program, kernel, palette, text: String::new() };
@@ -56,8 +60,19 @@ pub fn show(
     page.arguments();
     page.descriptor();
     page.pal_settings();
-    page.code();
+    page.code(live);
     page.text
+}
+
+/// The parts of [`show`] that say how a kernel is set up, without colour.
+pub fn configuration(program: &Program<'_>, kernel: &Kernel<'_>) -> [String; 2] {
+    let mut page = Page { program, kernel, palette: Palette::default(), text: String::new() };
+    page.resources();
+    let resources = std::mem::take(&mut page.text);
+    page.arguments();
+    page.descriptor();
+    page.pal_settings();
+    [resources, page.text]
 }
 
 impl Page<'_> {

@@ -1,0 +1,172 @@
+//! The faults of one function's reachable code.
+
+use gfxobj_code_object::Place;
+use gfxobj_code_object::constants::STT_FUNC;
+use gfxobj_isa::{File, Storage, Tags, Traits};
+
+use super::{Checker, Finding, Rule};
+use crate::analysis::{Allocation, Block, Destination, Flow, Leap, Step};
+
+const FILES: [(File, &str, char); 3] =
+    [(File::Vgpr, "VGPRs", 'v'), (File::Agpr, "AGPRs", 'a'), (File::Sgpr, "SGPRs", 's')];
+
+#[derive(Default)]
+pub(super) struct Summary {
+    pub findings: Vec<Finding>,
+    pub callees: Vec<Place>,
+    /// For each [`File`]: one more than the highest register, and the address where it is first named.
+    highest: [(u16, u64); 4],
+}
+
+impl Summary {
+    pub fn absorb(&mut self, other: &Self) {
+        self.findings.extend_from_slice(&other.findings);
+        self.callees.extend(&other.callees);
+        for (own, other) in self.highest.iter_mut().zip(other.highest) {
+            *own = std::cmp::max_by_key(other, *own, |(end, _)| *end);
+        }
+    }
+
+    pub fn overlap(&self, allocation: &Allocation) -> Option<Finding> {
+        let (end, address) = self.highest[File::Vgpr as usize];
+        let vgpr = u32::from(end).checked_sub(1).filter(|&vgpr| Some(vgpr) < allocation.vgprs)?;
+        let reason =
+            format!("v{vgpr} is the same register as a{}", vgpr.checked_sub(allocation.first_agpr?)?);
+        Some(Finding { rule: Rule::VgprOverlapsAgprs, address: Some(address), reason })
+    }
+
+    pub fn beyond(&self, allocation: &Allocation) -> impl Iterator<Item = Finding> {
+        FILES.into_iter().filter_map(|(file, name, letter)| {
+            let (end, address) = self.highest[file as usize];
+            let allocated = allocation.of_file(file).filter(|&allocated| allocated < end.into())?;
+            let reason =
+                format!("{letter}{} is used, but the descriptor allocates {allocated} {name}", end - 1);
+            Some(Finding { rule: Rule::RegisterBeyondAllocation, address: Some(address), reason })
+        })
+    }
+}
+
+impl<'data> Checker<'_, 'data> {
+    pub(super) fn summarise(&self, flow: &Flow<'data>, is_kernel: bool) -> Summary {
+        let mut summary = Summary::default();
+        let (steps, banks) = (&flow.code.steps, flow.vgpr_banks());
+        let base = self.address(Place { offset: 0, ..flow.code.start });
+        let address = |step: &Step<'_>| base.wrapping_add(step.offset);
+        let reachable = || flow.blocks.iter().filter(|block| block.is_reachable);
+        let has_unreached = flow.blocks.iter().any(|block| !block.is_reachable);
+        for block in reachable() {
+            for index in block.steps.clone() {
+                let Some(instruction) = &steps[index].instruction else { continue };
+                for operand in
+                    instruction.operands().iter().filter(|it| it.tags.has(Tags::READ | Tags::WRITE))
+                {
+                    instruction.for_each_storage(operand, banks[index], |storage| {
+                        if let Storage::Registers(registers) = storage
+                            && registers.numbers().end > summary.highest[registers.file as usize].0
+                        {
+                            summary.highest[registers.file as usize] =
+                                (registers.numbers().end, address(&steps[index]));
+                        }
+                    });
+                }
+            }
+            let leap = self.leap_fault(block, base, is_kernel && has_unreached, &mut summary.callees);
+            for (rule, reason) in leap.into_iter().chain(end_fault(flow, block)) {
+                summary.findings.push(Finding {
+                    rule,
+                    address: Some(address(flow.last_step(block))),
+                    reason,
+                });
+            }
+        }
+
+        // A call through a register may go to any function whose address the code takes.
+        let calls_blindly =
+            reachable().any(|block| block.leap == Some(Leap::Unknown) && (block.is_call || !is_kernel));
+        for reference in &flow.code.references {
+            let after = flow
+                .blocks
+                .partition_point(|block| steps[block.steps.start].offset <= reference.completed_at);
+            if !flow.blocks[..after].last().is_some_and(|block| block.is_reachable) {
+                continue;
+            }
+            match self.destinations.of_reference(flow.code.start.section, reference).0 {
+                Destination::Nowhere(to) if !self.segments.iter().any(|segment| segment.contains(&to)) => {
+                    summary.findings.push(Finding {
+                        rule: Rule::AddressOutsideSegments,
+                        address: Some(base.wrapping_add(reference.completed_at)),
+                        reason: format!("the PC-relative address {to:#x} is outside every segment"),
+                    });
+                }
+                Destination::Place(place) if calls_blindly && self.is_code(place) => {
+                    let starts_function = matches!(self.destinations.symbol_before(place), Some((it, 0)) if it.kind == STT_FUNC);
+                    summary.callees.extend(starts_function.then_some(place));
+                }
+                _ => {}
+            }
+        }
+        summary
+    }
+
+    fn leap_fault(
+        &self,
+        block: &Block<'_>,
+        base: u64,
+        may_hide_code: bool,
+        callees: &mut Vec<Place>,
+    ) -> Option<(Rule, String)> {
+        let verb = if block.is_call { "call" } else { "branch" };
+        let (to, fault) = match block.leap? {
+            Leap::Unknown if may_hide_code && !block.is_call => {
+                return Some((
+                    Rule::UnfollowedJump,
+                    "this jump cannot be followed, and some code is reached no other way".to_owned(),
+                ));
+            }
+            Leap::Block(_) | Leap::Unknown | Leap::Outside(Destination::Import(..)) => return None,
+            Leap::Astray(offset) => {
+                let reason =
+                    format!("the {verb} to {:#x} lands inside an instruction", base.wrapping_add(offset));
+                return Some((Rule::BranchIntoInstruction, reason));
+            }
+            Leap::Outside(Destination::Nowhere(address)) => (address, "is outside every section"),
+            Leap::Outside(Destination::Place(place)) => {
+                let has_code =
+                    self.is_code(place) && self.program.extent(place).is_some_and(|it| !it.bytes.is_empty());
+                // Stripping takes away the symbols of the functions that are called.
+                let starts_function = match self.destinations.symbol_before(place) {
+                    Some((_, 0)) => true,
+                    around => {
+                        block.is_call && around.is_none_or(|(symbol, distance)| distance >= symbol.size)
+                    }
+                };
+                if has_code && starts_function {
+                    callees.push(place);
+                    return None;
+                }
+                (
+                    self.address(place),
+                    if has_code { "is in other code, where no function starts" } else { "has no code" },
+                )
+            }
+        };
+        Some((Rule::BranchOutOfCode, format!("the target of the {verb}, {to:#x}, {fault}")))
+    }
+}
+
+fn end_fault(flow: &Flow<'_>, block: &Block<'_>) -> Option<(Rule, String)> {
+    let last = flow.last_step(block);
+    let Some(instruction) = &last.instruction else {
+        let bytes: Vec<_> = last.bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+        let processor = flow.set.subtarget().processor;
+        return Some((
+            Rule::Undecodable,
+            format!("the bytes {} are no instruction of {processor}", bytes.join(" ")),
+        ));
+    };
+    // A compiler puts nothing after a trap or a call that does not return.
+    let may_not_return = last.has(Traits::CALL) || instruction.mnemonic().name() == "s_trap";
+    let reason =
+        || format!("execution goes on past the end of the code, after {}", instruction.mnemonic().name());
+    (block.next.is_none() && last.falls_through() && !may_not_return).then(|| (Rule::RunsOffEnd, reason()))
+}

@@ -1,0 +1,179 @@
+//! A set of registers, with a bit for each half of a vector register.
+
+use std::fmt;
+use std::ops::{BitAnd, BitOr, Range, Sub};
+
+use gfxobj_isa::{File, Half, Registers, Special, Storage};
+
+const VGPRS: Range<usize> = 0..2048;
+const AGPRS: Range<usize> = 2048..2560;
+const SGPRS: Range<usize> = 2560..2688;
+const TTMPS: Range<usize> = 2688..2704;
+/// The high register of a named pair follows the low one in [`Special`].
+const SPECIALS: usize = 2704;
+const WORDS: usize = 43;
+const LOW_HALVES: u64 = u64::MAX / 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct RegisterSet([u64; WORDS]);
+
+/// How many numbered registers of each file. Half a register counts as one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pressure {
+    pub sgprs: u32,
+    pub vgprs: u32,
+    pub agprs: u32,
+}
+
+impl Pressure {
+    pub fn of_file(self, file: File) -> u32 {
+        match file {
+            File::Sgpr => self.sgprs,
+            File::Vgpr => self.vgprs,
+            File::Agpr => self.agprs,
+            File::Ttmp => 0,
+        }
+    }
+}
+
+impl Default for RegisterSet {
+    fn default() -> Self {
+        Self([0; WORDS])
+    }
+}
+
+/// A file's bits, and how many each register has.
+fn layout(file: File) -> (Range<usize>, usize) {
+    match file {
+        File::Vgpr => (VGPRS, 2),
+        File::Agpr => (AGPRS, 2),
+        File::Sgpr => (SGPRS, 1),
+        File::Ttmp => (TTMPS, 1),
+    }
+}
+
+fn bits(storage: Storage) -> Range<usize> {
+    match storage {
+        Storage::Special(special, count) => {
+            SPECIALS + special as usize..SPECIALS + special as usize + usize::from(count)
+        }
+        Storage::Registers(Registers { file, first, count, half }) => {
+            let (all, each) = layout(file);
+            let start = all.start + each * usize::from(first);
+            let end = (start + each * usize::from(count)).min(all.end);
+            match half {
+                None => start..end,
+                Some(Half::Low) => start..end - 1,
+                Some(Half::High) => start + 1..end,
+            }
+        }
+    }
+}
+
+impl RegisterSet {
+    pub fn insert(&mut self, storage: Storage) {
+        bits(storage).for_each(|bit| self.0[bit / 64] |= 1 << (bit % 64));
+    }
+
+    /// Whether any part of `storage` is in the set.
+    pub fn touches(&self, storage: Storage) -> bool {
+        bits(storage).any(|bit| self.0[bit / 64] >> (bit % 64) & 1 != 0)
+    }
+
+    pub fn has(&self, file: File, number: u16) -> bool {
+        self.touches(Storage::Registers(Registers::new(file, number, 1)))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The registers of a file that are in the set, wholly or by half.
+    pub fn numbers(&self, file: File) -> impl Iterator<Item = u16> {
+        let (all, each) = layout(file);
+        (0..(all.len() / each) as u16).filter(move |&number| self.has(file, number))
+    }
+
+    pub fn pressure(&self) -> Pressure {
+        let words = |bits: Range<usize>| self.0[bits.start / 64..bits.end / 64].iter();
+        let vector = |bits| words(bits).map(|word| ((word | word >> 1) & LOW_HALVES).count_ones()).sum();
+        Pressure {
+            sgprs: words(SGPRS).map(|word| word.count_ones()).sum(),
+            vgprs: vector(VGPRS),
+            agprs: vector(AGPRS),
+        }
+    }
+
+    /// With both halves of each register that has one.
+    pub fn whole(mut self) -> Self {
+        self.0[..AGPRS.end / 64].iter_mut().for_each(|word| *word = ((*word | *word >> 1) & LOW_HALVES) * 3);
+        self
+    }
+
+    /// Without the vector registers.
+    pub fn scalar(mut self) -> Self {
+        self.0[..AGPRS.end / 64].fill(0);
+        self
+    }
+
+    fn combine(mut self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
+        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word = operation(*word, other));
+        self
+    }
+}
+
+impl BitOr for RegisterSet {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        self.combine(other, |a, b| a | b)
+    }
+}
+
+impl BitAnd for RegisterSet {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        self.combine(other, |a, b| a & b)
+    }
+}
+
+impl Sub for RegisterSet {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self.combine(other, |a, b| a & !b)
+    }
+}
+
+/// As in `s[4:5] v0 vcc`. Of the named registers, those that hold a program's own values are listed.
+impl fmt::Display for RegisterSet {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut words = Vec::new();
+        for (file, prefix) in [(File::Sgpr, "s"), (File::Ttmp, "ttmp"), (File::Vgpr, "v"), (File::Agpr, "a")]
+        {
+            let numbers: Vec<_> = self.numbers(file).collect();
+            words.extend(numbers.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+                [first, .., last] => format!("{prefix}[{first}:{last}]"),
+                _ => format!("{prefix}{}", run[0]),
+            }));
+        }
+        let named = [
+            (Special::VccLo, 2, "vcc"),
+            (Special::ExecLo, 2, "exec"),
+            (Special::FlatScratchLo, 2, "flat_scratch"),
+            (Special::M0, 1, "m0"),
+            (Special::Scc, 1, "scc"),
+        ];
+        let present =
+            named.into_iter().filter(|&(special, count, _)| self.touches(Storage::Special(special, count)));
+        words.extend(present.map(|(.., name)| name.to_owned()));
+        formatter.pad(&words.join(" "))
+    }
+}
+
+impl fmt::Debug for RegisterSet {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{{{self}}}")
+    }
+}

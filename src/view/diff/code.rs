@@ -1,0 +1,127 @@
+//! Two kernels' instructions, compared without their addresses and label numbers.
+
+use std::fmt::Write;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use regex::{Captures, Regex};
+use similar::{Algorithm, DiffTag};
+
+use super::Options;
+use crate::analysis::{Destinations, Flow, Kernel, Mix, Program};
+use crate::view::listing::{self, Line};
+
+const CONTEXT_LINES: usize = 3;
+/// After this, the diff is still right but may be longer than it need be.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+static REGISTER: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"(?-u)\b([vsa])(?:\d+\b|\[(\d+):(\d+)\])").ok());
+
+pub(super) struct Side<'a> {
+    program: &'a Program<'a>,
+    destinations: &'a Destinations<'a, 'a>,
+    flow: Flow<'a>,
+}
+
+/// An instruction, and what it is compared by.
+struct Row {
+    line: Line,
+    key: String,
+    /// For a branch within the kernel: how many steps it goes.
+    stride: Option<isize>,
+}
+
+impl<'a> Side<'a> {
+    pub fn new(
+        program: &'a Program<'a>,
+        destinations: &'a Destinations<'a, 'a>,
+        kernel: &Kernel<'_>,
+    ) -> Option<Self> {
+        Some(Self { program, destinations, flow: Flow::of_kernel(program, destinations, kernel)? })
+    }
+
+    pub fn mix(&self) -> Mix {
+        Mix::of(&self.flow.code)
+    }
+
+    fn rows(&self, ignores_registers: bool) -> Vec<Row> {
+        let code = &self.flow.code;
+        let lines = listing::lines(self.program, self.destinations, &self.flow);
+        let mut rows: Vec<_> =
+            lines.into_iter().map(|line| Row { key: line.text.clone(), line, stride: None }).collect();
+        for term in
+            code.references.iter().flat_map(|reference| [reference.low].into_iter().chain(reference.high))
+        {
+            let Some(index) = code.index_at(term.offset) else { continue };
+            let operands = code.steps[index].instruction.map_or(&[][..], |it| it.operands());
+            let words = rows[index].key.split(' ').enumerate();
+            let is_term = |at: usize| at > 0 && operands.get(at - 1).is_some_and(|it| it.role == term.role);
+            rows[index].key =
+                Vec::from_iter(words.map(|(at, word)| if is_term(at) { "_" } else { word })).join(" ");
+        }
+        let (mut position, mut positions) = (0, Vec::new());
+        for step in &code.steps {
+            positions.push(position);
+            position += isize::from(!step.is_padding);
+        }
+        for block in &self.flow.blocks {
+            let (last, taken) = (block.steps.end - 1, block.taken());
+            rows[last].stride =
+                taken.map(|taken| positions[self.flow.blocks[taken].steps.start] - positions[last]);
+        }
+        for Row { line, key, stride } in &mut rows {
+            if let Some(pattern) = REGISTER.as_ref().filter(|_| ignores_registers) {
+                *key = pattern.replace_all(key, without_number).into_owned();
+            }
+            // A name that starts with a dot is a numbered label, or a section and an offset in it.
+            let outside = line.target.iter().filter(|_| stride.is_none());
+            for name in outside.chain(&line.pointee) {
+                key.push_str(if name.starts_with('.') {
+                    name.split(['+', 'L']).next().unwrap_or(name)
+                } else {
+                    name
+                });
+            }
+        }
+        rows.into_iter().zip(&code.steps).filter(|(_, step)| !step.is_padding).map(|(row, _)| row).collect()
+    }
+}
+
+/// Keeps the file and the width.
+fn without_number(register: &Captures<'_>) -> String {
+    let number = |group| register.get(group).and_then(|it| it.as_str().parse::<i32>().ok()).unwrap_or(0);
+    format!("{}#{}", &register[1], number(3) - number(2))
+}
+
+/// Whether the code differs and, if it was asked for, how.
+pub(super) fn compare(old: &Side<'_>, new: &Side<'_>, options: Options) -> (bool, String) {
+    let [old, new] = [old, new].map(|side| side.rows(options.ignores_registers));
+    // An insertion changes the strides of the branches around it, so they count only if nothing else does.
+    let reads_alike = old.iter().map(|row| &row.key).eq(new.iter().map(|row| &row.key));
+    let [old_keys, new_keys] = [&old, &new]
+        .map(|rows| Vec::from_iter(rows.iter().map(|row| (&row.key, row.stride.filter(|_| reads_alike)))));
+    if old_keys == new_keys || !options.shows_code {
+        return (old_keys != new_keys, String::new());
+    }
+    let deadline = Some(Instant::now() + PATIENCE);
+    let operations = similar::capture_diff_slices_deadline(Algorithm::Myers, &old_keys, &new_keys, deadline);
+    let mut text = String::new();
+    for hunk in similar::group_diff_ops(operations, CONTEXT_LINES) {
+        let address =
+            |rows: &[Row], index| rows.get(index).or(rows.last()).map_or(0, |row: &Row| row.line.address);
+        let (from, to) = (address(&old, hunk[0].old_range().start), address(&new, hunk[0].new_range().start));
+        let _ = writeln!(text, "@@ -{from:#x} +{to:#x} @@");
+        for (tag, removed, added) in hunk.iter().map(|operation| operation.as_tag_tuple()) {
+            let (removed, sign) = if tag == DiffTag::Equal { (0..0, ' ') } else { (removed, '+') };
+            let rows =
+                old[removed].iter().map(|row| ('-', row)).chain(new[added].iter().map(|row| (sign, row)));
+            for (sign, Row { line, .. }) in rows {
+                line.label.iter().for_each(|label| _ = writeln!(text, "{sign}{label}:"));
+                let comment = line.pointee.as_ref().map(|name| format!("  ; {name}")).unwrap_or_default();
+                let _ = writeln!(text, "{sign}  {}{comment}", line.instruction());
+            }
+        }
+    }
+    (true, text)
+}

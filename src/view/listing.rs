@@ -1,0 +1,147 @@
+//! A function's instructions as text, with labels and named targets.
+
+use std::collections::{BTreeMap, HashMap};
+
+use gfxobj_code_object::Place;
+use gfxobj_syntax::llvm::{self, Surroundings};
+
+use super::printable;
+use crate::analysis::{Code, Destination, Destinations, Flow, Program};
+
+/// One step of the code. Its texts are printable.
+pub struct Line {
+    pub address: u64,
+    pub label: Option<String>,
+    /// Without a branch's target, which follows it.
+    pub text: String,
+    pub target: Option<String>,
+    /// What the address that this instruction completes stands for.
+    pub pointee: Option<String>,
+    pub loses_program_counter: bool,
+}
+
+impl Line {
+    pub fn instruction(&self) -> String {
+        [&self.text, self.target.as_deref().unwrap_or_default()].concat()
+    }
+}
+
+struct Namer<'a> {
+    program: &'a Program<'a>,
+    destinations: &'a Destinations<'a, 'a>,
+    /// The places in the kernel that are branched to or have a symbol.
+    labels: BTreeMap<Place, String>,
+}
+
+/// A line for each of the code's steps, padding included.
+pub fn lines(program: &Program<'_>, destinations: &Destinations<'_, '_>, flow: &Flow<'_>) -> Vec<Line> {
+    let (code, section) = (&flow.code, flow.code.start.section);
+    let namer = Namer::new(program, destinations, code);
+    let base = program.object.sections.get(section).map_or(0, |section| section.address);
+    let name = |destination| printable(&namer.name(destination)).into_owned();
+    let mut pointees = HashMap::new();
+    for reference in &code.references {
+        let (destination, through_got) = destinations.of_reference(section, reference);
+        let prefix = if through_got { "GOT entry of " } else { "" };
+        pointees.insert(reference.completed_at, format!("{prefix}{}", name(destination)));
+    }
+    let mut buffer = gfxobj_syntax::Line::default();
+    let mut lines = Vec::with_capacity(code.steps.len());
+    for (step, vgpr_banks) in code.steps.iter().zip(flow.vgpr_banks()) {
+        let place = flow.place(step);
+        let text = match &step.instruction {
+            Some(instruction) => {
+                buffer.clear();
+                llvm::print(
+                    &flow.set,
+                    instruction,
+                    Surroundings { vgpr_banks, omit_branch_distance: true },
+                    &mut buffer,
+                );
+                String::from_utf8_lossy(buffer.as_bytes()).into_owned()
+            }
+            None => data(step.bytes),
+        };
+        lines.push(Line {
+            address: base.wrapping_add(step.offset),
+            label: namer.labels.get(&place).map(|label| printable(label).into_owned()),
+            text,
+            target: step.branch_target().map(|target| name(destinations.of_branch(place, target))),
+            pointee: pointees.remove(&step.offset),
+            loses_program_counter: false,
+        });
+    }
+    for index in code.unresolved.iter().filter_map(|unresolved| code.index_at(unresolved.lost_at)) {
+        lines[index].loses_program_counter = true;
+    }
+    lines
+}
+
+fn data(bytes: &[u8]) -> String {
+    match bytes.try_into() {
+        Ok(word) => format!(".long {:#010x}", u32::from_le_bytes(word)),
+        Err(_) => {
+            format!(".byte {}", Vec::from_iter(bytes.iter().map(|byte| format!("{byte:#04x}"))).join(", "))
+        }
+    }
+}
+
+fn symbol_name(symbol: &[u8]) -> String {
+    gfxobj_demangle::parse(symbol)
+        .map_or_else(|| String::from_utf8_lossy(symbol).into_owned(), |name| name.name().to_owned())
+}
+
+impl<'a> Namer<'a> {
+    fn new(program: &'a Program<'a>, destinations: &'a Destinations<'a, 'a>, code: &Code<'_>) -> Self {
+        let section = code.start.section;
+        // By way of the relocations, since in a relocatable file the bits may point anywhere.
+        let branches = code.steps.iter().filter_map(|step| {
+            Some(destinations.of_branch(Place { section, offset: step.offset }, step.branch_target()?))
+        });
+        let references =
+            code.references.iter().map(|reference| destinations.of_reference(section, reference).0);
+        let targets: std::collections::BTreeSet<_> = branches
+            .chain(references)
+            .filter_map(
+                |destination| if let Destination::Place(place) = destination { Some(place) } else { None },
+            )
+            .collect();
+        let (mut labels, mut numbers) = (BTreeMap::new(), 0..);
+        for place in code.steps.iter().map(|step| Place { section, offset: step.offset }) {
+            let name = match destinations.symbol_before(place) {
+                Some((symbol, 0)) if place != code.start => Some(symbol_name(symbol.name)),
+                _ => targets.contains(&place).then(|| format!(".L{}", numbers.next().unwrap_or_default())),
+            };
+            labels.extend(name.map(|name| (place, name)));
+        }
+        Self { program, destinations, labels }
+    }
+
+    fn name(&self, destination: Destination<'_>) -> String {
+        let past = |name: String, distance: i64| match distance {
+            0 => name,
+            ..0 => format!("{name}-{:#x}", distance.unsigned_abs()),
+            _ => format!("{name}+{distance:#x}"),
+        };
+        let place = match destination {
+            Destination::Place(place) => place,
+            Destination::Import(name, distance) => return past(symbol_name(name), distance),
+            Destination::Nowhere(address) => return format!("{address:#x}, outside every section"),
+        };
+        if let Some(label) = self.labels.get(&place) {
+            return label.clone();
+        }
+        match self
+            .destinations
+            .symbol_before(place)
+            .filter(|(symbol, distance)| symbol.size == 0 || *distance < symbol.size)
+        {
+            Some((symbol, distance)) => past(symbol_name(symbol.name), distance.cast_signed()),
+            None => {
+                let section =
+                    self.program.object.sections.get(place.section).map_or(&[][..], |section| section.name);
+                past(String::from_utf8_lossy(section).into_owned(), place.offset.cast_signed())
+            }
+        }
+    }
+}
