@@ -13,7 +13,7 @@ use super::survey::{InputFlags, Picked, SelectionFlags, Survey};
 pub const TOOL: Tool = Tool { name: "diff", links: &[], command: Flags::command, run };
 
 const TROUBLE: Status = 2;
-const USUAL_TOP: usize = 10;
+const USUAL_TOP: usize = 5;
 
 /// Compare the kernels of two builds: resources, occupancy and instructions
 #[derive(Parser)]
@@ -41,7 +41,7 @@ struct Flags {
     /// How far VGPRs, AGPRs or SGPRs may grow without a regression: a count, or a percentage such as 10%
     #[arg(long, value_name = "N", default_value = "8")]
     threshold: Threshold,
-    /// List this many kernels in each section [default: 10, or all with --code]
+    /// List this many kernels in each section [default: 5, or all with --code]
     #[arg(long, value_name = "N", conflicts_with_all = ["all", "json"])]
     top: Option<usize>,
     /// List every kernel that differs

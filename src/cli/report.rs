@@ -30,9 +30,9 @@ struct Flags {
     /// The page to write; - is standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// How many kernels get their code and graph
-    #[arg(long, value_name = "N", default_value_t = 50)]
-    details: usize,
+    /// How many kernels get their code and graph [default: up to 200, or 512 KiB of code]
+    #[arg(long, value_name = "N")]
+    details: Option<usize>,
     /// Name source files and lines, but leave their text out of the page
     #[arg(long)]
     no_source: bool,
@@ -76,10 +76,10 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
         sources: (!flags.no_source)
             .then(|| SourceFiles { folder: context.cwd.to_owned(), ..SourceFiles::default() }),
     };
-    let page = report(&items, &survey.selection, &options);
+    let (page, details) = report(&items, &survey.selection, &options);
     survey.write(context, &flags.output, page.as_bytes());
-    if items.len() > flags.details && survey.status == 0 {
-        let (details, all) = (flags.details, items.len());
+    if items.len() > details && survey.status == 0 {
+        let all = items.len();
         survey.note(context, format!("{details} of {all} kernels have their code; choose others with --kernel, --target or --details"));
     }
     survey.status

@@ -41,7 +41,7 @@ begin k
 finish k
 
 begin large
-  .rept 1000
+  .rept 1500
   s_cbranch_scc0 1
   s_nop 1
   .endr

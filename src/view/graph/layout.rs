@@ -5,8 +5,10 @@ use graphlay::{Direction, Effort, GraphBuilder, LayoutOptions, NodeId, Size};
 use super::{Edge, EdgeKind};
 
 /// Past these, layered layout takes more than a few seconds.
-const MOST_NODES: usize = 1500;
+const MOST_NODES: usize = 2000;
 const MOST_WAYPOINTS: usize = 30_000;
+/// The placement that gives the shortest edges is slow past this.
+const MOST_COMPACTED_NODES: usize = 200;
 const GAP: f64 = 28.0;
 const TRACK_WIDTH: f64 = 7.0;
 const MOST_TRACKS: usize = 200;
@@ -35,6 +37,9 @@ fn layered(sizes: &[Point], edges: &[Edge]) -> Option<Layout> {
     (options.direction, options.effort) = (Direction::TopBottom, Effort::Fast);
     (options.spacing.layer_gap, options.spacing.node_gap) = (GAP, GAP);
     (options.limits.max_nodes, options.limits.max_dummies) = (Some(MOST_NODES), Some(MOST_WAYPOINTS));
+    if sizes.len() > MOST_COMPACTED_NODES {
+        options.coords.placement = graphlay::CrossPlacement::BrandesKoepf;
+    }
     let drawing = graphlay::layout(&graph.build(), &options).ok()?;
     let corners = drawing
         .nodes

@@ -18,6 +18,10 @@ use crate::listing::objdump::SourceFiles;
 use crate::parallel;
 use crate::selection::Selection;
 
+/// A byte of code adds about twenty to the page.
+const USUAL_CODE_BYTES: u64 = 512 << 10;
+const USUAL_DETAILS: usize = 200;
+
 pub struct Item {
     pub row: Row,
     pub entry: Arc<Entry>,
@@ -27,8 +31,8 @@ pub struct Item {
 
 pub struct Options {
     pub title: String,
-    /// How many kernels get more than a row.
-    pub details: usize,
+    /// How many kernels get more than a row; `None` for as many as keep the page light.
+    pub details: Option<usize>,
     /// `None` leaves the text of source lines out.
     pub sources: Option<SourceFiles>,
 }
@@ -49,7 +53,8 @@ impl<'a> Texts<'a> {
     }
 }
 
-pub fn report(items: &[Item], selection: &Selection, options: &Options) -> String {
+/// The page, and how many kernels have their details in it.
+pub fn report(items: &[Item], selection: &Selection, options: &Options) -> (String, usize) {
     let mut worst: Vec<_> = items.iter().collect();
     worst.sort_by_key(|Item { row: Row { resources, .. }, .. }| {
         let waves = resources.occupancy.map_or(u32::MAX, |occupancy| occupancy.waves);
@@ -84,7 +89,15 @@ pub fn report(items: &[Item], selection: &Selection, options: &Options) -> Strin
     }
     let mut data =
         data_element("table", &format!("{{\"texts\":{},\"rows\":[{rows}]}}", Value::from(texts.list)));
-    let chosen = worst.iter().take(options.details).enumerate();
+    let mut code_bytes = 0;
+    let has_room = |item: &&&Item| {
+        let before = code_bytes;
+        code_bytes += item.row.resources.code_bytes.unwrap_or(0);
+        before < USUAL_CODE_BYTES
+    };
+    let details =
+        options.details.unwrap_or_else(|| worst.iter().take(USUAL_DETAILS).take_while(has_room).count());
+    let chosen = worst.iter().take(details).enumerate();
     let describe = |(row, item): (usize, &&Item)| {
         let detail = detail::describe(item, selection, options.sources.as_ref())?;
         Some(data_element(&format!("kernel-{row}"), &detail.to_string()))
@@ -93,13 +106,14 @@ pub fn report(items: &[Item], selection: &Selection, options: &Options) -> Strin
         data.extend(element);
         Ok::<(), Infallible>(())
     });
-    format!(
+    let page = format!(
         include_str!("page.html"),
         title = markup(&printable(&options.title)),
         style = include_str!("page.css"),
         script = include_str!("page.js"),
         data = data,
-    )
+    );
+    (page, details)
 }
 
 /// With no `<` in it, JSON can neither end its element nor open a comment.
