@@ -124,7 +124,7 @@ impl Symbol {
 
 impl Image<'_> {
     pub fn is_relocatable(&self) -> bool {
-        self.header.kind.0 == elf::ET_REL.0.into()
+        self.header.kind.0 == u64::from(elf::ET_REL.0)
     }
 
     /// Whether relocations have no addends of their own.

@@ -68,7 +68,7 @@ pub fn default_segments(image: &Image<'_>) -> Vec<SegmentRow> {
 
 impl SegmentRow {
     pub fn is(&self, kind: elf::ProgramType) -> bool {
-        self.kind.0 == kind.0.into()
+        self.kind.0 == u64::from(kind.0)
     }
 
     /// The offset, address, physical address, file size and memory size.

@@ -109,7 +109,7 @@ impl Lifter<'_, '_> {
                     .symbols
                     .iter()
                     .zip(made)
-                    .all(|(at, &made)| at[which].is_none_or(|at| at == made.into()))
+                    .all(|(at, &made)| at[which].is_none_or(|at| at == u64::from(made)))
             };
             if tables.bytes.get(&index).is_some_and(|made| made == self.bytes(index))
                 && (!names_sections
@@ -117,7 +117,7 @@ impl Lifter<'_, '_> {
                         .sections
                         .iter()
                         .zip(&tables.section_names)
-                        .all(|(&at, &made)| at == made.into()))
+                        .all(|(&at, &made)| at == u64::from(made)))
                 && (!statics || agree(0, &tables.statics.names))
                 && (!dynamics || agree(1, &tables.dynamics.names))
             {
