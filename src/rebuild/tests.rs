@@ -35,10 +35,14 @@ fn any_words_come_back() {
     let mut random = Rng::with_seed(1);
     for processor in &PROCESSORS {
         let mut text = format!(".amdgcn_target \"amdgcn-amd-amdhsa--{processor}\"\n");
-        for _ in 0..400 {
+        for _ in 0..200 {
             // Sparse operands make more of the words instructions.
             let word = random.u32(..) & (random.u32(..) | 0xff80_0000);
-            writeln!(text, ".long {word}, {}", random.u32(..) & random.u32(..)).unwrap();
+            let second = random.u32(..) & random.u32(..);
+            // Others of the same shape are not parsed again.
+            for registers in [0, random.u32(..) & 0x7e7e_7e7e, random.u32(..) & 0x01f8_fc7e] {
+                writeln!(text, ".long {}, {}", word ^ registers & 0x7e, second ^ registers).unwrap();
+            }
         }
         let object = built(&text).unwrap();
         assert_comes_back(&object, &source(&object).unwrap(), processor.name);

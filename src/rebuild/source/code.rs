@@ -1,9 +1,10 @@
 //! Instructions as lines.
 
+use foldhash::HashMap;
 use gfxobj_assembler::RelocationKind;
 use gfxobj_code_object::Place;
-use gfxobj_gpu::Family;
-use gfxobj_isa::{Instruction, InstructionSet};
+use gfxobj_gpu::{Family, WaveSize};
+use gfxobj_isa::{Instruction, InstructionSet, MAX_WORDS};
 use gfxobj_syntax::Line;
 use gfxobj_syntax::llvm::{Surroundings, print};
 
@@ -15,6 +16,7 @@ use crate::rebuild::annotation::Annotation;
 use crate::rebuild::elf::Target;
 use crate::rebuild::survey::{Function, instruction_set, is_ordinary};
 
+const MOST_SHAPES: usize = 1 << 16;
 /// On gfx10.1 the assembler adds an `s_nop` after a branch over this many bytes.
 const PADDED_DISTANCE: i64 = 256;
 
@@ -26,16 +28,21 @@ struct Written {
     is_unchecked: bool,
 }
 
-/// Finished lines by their words, each with a last byte that says how it was written. Checking a line
-/// means parsing it, so even a long one is worth keeping.
+/// Finished lines by their words, each with a last byte that says how it was written.
 pub struct Lines {
     known: LineCache,
+    /// What parsing has shown, which holds for any vector registers.
+    shapes: HashMap<([u32; MAX_WORDS], WaveSize), Option<Annotation>>,
     scratch: Line,
 }
 
 impl Lines {
     pub fn for_code(size: u64) -> Self {
-        Self { known: LineCache::for_code(size as usize), scratch: Line::default() }
+        Self {
+            known: LineCache::for_code(size as usize),
+            shapes: HashMap::default(),
+            scratch: Line::default(),
+        }
     }
 }
 
@@ -227,7 +234,7 @@ impl<'a> Scribe<'a, '_> {
         };
         if !is_sound || !self.subject.can_label(place) {
             self.unresolved(statistics, out);
-            return self.checked(instruction, &mut lines.scratch, out);
+            return self.checked(instruction, lines, out);
         }
         self.print(
             instruction,
@@ -292,7 +299,7 @@ impl<'a> Scribe<'a, '_> {
         out: &mut Vec<u8>,
     ) -> Written {
         let start = out.len();
-        let written = self.checked(instruction, &mut lines.scratch, out);
+        let written = self.checked(instruction, lines, out);
         if let Some(key) = self.key(code).filter(|_| is_ordinary(instruction) && !written.is_raw) {
             out.push(written.to_byte());
             lines.known.insert(key, instruction.size(), None, &out[start..]);
@@ -301,9 +308,17 @@ impl<'a> Scribe<'a, '_> {
         written
     }
 
-    fn checked(&self, instruction: &Instruction, line: &mut Line, out: &mut Vec<u8>) -> Written {
+    fn checked(&self, instruction: &Instruction, lines: &mut Lines, out: &mut Vec<u8>) -> Written {
+        let Lines { shapes, scratch: line, .. } = lines;
         self.print(instruction, Surroundings::default(), line);
-        let annotation = annotation_for(&self.set, instruction, line.as_bytes(), false);
+        let parse = || annotation_for(&self.set, instruction, line.as_bytes(), false);
+        if shapes.len() >= MOST_SHAPES {
+            shapes.clear();
+        }
+        let annotation = match instruction.shape() {
+            Some(shape) => *shapes.entry((shape, self.set.subtarget().wave_size)).or_insert_with(parse),
+            None => parse(),
+        };
         if annotation.is_none()
             && let Some((text, annotation)) = respelled(&self.set, instruction)
         {
