@@ -18,6 +18,8 @@ use crate::parallel;
 
 /// Bytes of code. Their text stays within a core's own cache.
 const CHUNK_SIZE: usize = 16 << 10;
+/// The line cache is sized for this much code at most. A larger one costs more in page faults than it saves.
+const CACHED_CODE: usize = 64 << 10;
 
 /// What stands before each instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -241,7 +243,7 @@ impl Dialect {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn outline(&self, code: &[u8], pair: u64) -> Outline {
         match self {
             Self::Clrx(architecture) => clrx::outline(*architecture, pair),
@@ -265,7 +267,12 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(code: &'a Code<'a>) -> Self {
-        Self { code, printer: None, cache: LineCache::for_code(code.bytes.len()), line: Line::default() }
+        Self {
+            code,
+            printer: None,
+            cache: LineCache::for_code(code.bytes.len().min(CACHED_CODE)),
+            line: Line::default(),
+        }
     }
 
     fn chunk(&mut self, pieces: &[Piece<'_>], marks: &[Mark<'_>]) -> Vec<u8> {
@@ -454,26 +461,23 @@ fn put_padded<const N: usize>(padded: &[u8; N], length: usize, text: &mut Vec<u8
     text.truncate(end);
 }
 
-#[inline]
+/// Writes the digits into their place: a line that is put together first would stall when it is copied.
+#[inline(always)]
 fn put_prefix(prefix: Prefix, offset: usize, pair: u64, size: usize, text: &mut Vec<u8>) {
-    let mut line = *b"/*000000000000*/                  */ ";
-    if offset >> 31 > 1 {
-        line[2..6].copy_from_slice(&hex_digits((offset as u64 >> 32) as u32)[4..]);
-    }
-    line[6..14].copy_from_slice(&hex_digits(offset as u32));
+    let start = text.len();
     match prefix {
-        Prefix::Indent => text.extend(b"        "),
-        Prefix::Offset => put_padded(&line, 17, text),
+        Prefix::Indent => return text.extend_from_slice(b"        "),
+        Prefix::Offset => text.extend_from_slice(b"/*000000000000*/ "),
         Prefix::OffsetAndWords => {
-            line[14..16].copy_from_slice(b": ");
-            line[16..24].copy_from_slice(&hex_digits(pair as u32));
-            line[25..33].copy_from_slice(&if size == 8 {
-                hex_digits((pair >> 32) as u32)
-            } else {
-                [b' '; 8]
-            });
-            line[33..36].copy_from_slice(b"*/ ");
-            put_padded(&line, 36, text);
+            text.extend_from_slice(b"/*000000000000:                  */ ");
+            text[start + 16..][..8].copy_from_slice(&hex_digits(pair as u32));
+            let second =
+                std::hint::select_unpredictable(size == 8, hex_digits((pair >> 32) as u32), [b' '; 8]);
+            text[start + 25..][..8].copy_from_slice(&second);
         }
+    }
+    text[start + 6..][..8].copy_from_slice(&hex_digits(offset as u32));
+    if offset > u32::MAX as usize {
+        text[start + 2..][..4].copy_from_slice(&hex_digits((offset as u64 >> 32) as u32)[4..]);
     }
 }

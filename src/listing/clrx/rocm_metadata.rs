@@ -64,7 +64,9 @@ const KINDS: [(&str, &str); 15] = [
 /// YAML keeps some keys in groups of their own.
 fn get<'a>(map: Value<'a>, [yaml, packed]: Keys) -> Option<Value<'a>> {
     let grouped = || ["Attrs", "CodeProps"].into_iter().find_map(|group| map.get(group)?.get(yaml));
-    map.get(packed).or_else(|| map.get(yaml)).or_else(grouped)
+    let is_packed =
+        map.entries().next().and_then(|(key, _)| key.as_bytes()).is_some_and(|key| key.contains(&b'.'));
+    if is_packed { map.get(packed) } else { map.get(yaml).or_else(grouped) }
 }
 
 fn text<'a>(map: Value<'a>, keys: Keys) -> &'a [u8] {

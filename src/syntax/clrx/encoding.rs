@@ -170,27 +170,80 @@ pub struct Outline {
     pub branch: Option<i16>,
 }
 
-/// The outline of the instruction whose first two words are `pair`.
-#[inline]
-pub fn outline(architecture: Architecture, pair: u64) -> Outline {
-    let words = Words([pair as u32, (pair >> 32) as u32, 0, 0, 0]);
-    let is_literal = |low, count| words.bits(low, count) == LITERAL;
-    let is_extended = || match words.bits(0, 9) {
+/// What gives an instruction a second word, or else that [`irregular_outline`] must be asked.
+const ALWAYS: u8 = 1;
+const VECTOR_SOURCE: u8 = 2;
+const FIRST_SOURCE: u8 = 4;
+const SECOND_SOURCE: u8 = 8;
+const IRREGULAR: u8 = 16;
+/// It may be a branch of the SOPP encoding.
+const CONTROL: u8 = 32;
+
+/// Those causes by architecture and a word's top nine bits, and by its low nine bits.
+static CAUSES: [[[u8; 512]; 2]; 7] = {
+    let architectures = [Gcn1_0, Gcn1_1, Gcn1_2, Gcn1_4, Gcn1_4_1, Gcn1_5, Gcn1_5_1];
+    let mut table = [[[0; 512]; 2]; 7];
+    let mut index = 0;
+    while index < 7 * 512 {
+        let (architecture, bits) = (architectures[index / 512], index % 512);
+        table[architecture as usize][0][bits] = possible_causes(architecture, (bits as u32) << 23);
+        table[architecture as usize][1][bits] = present_causes(architecture, bits as u32);
+        index += 1;
+    }
+    table
+};
+
+const fn possible_causes(architecture: Architecture, word: u32) -> u8 {
+    let with_constant: u64 = match architecture {
+        Gcn1_0 | Gcn1_1 => 3 << 32,
+        Gcn1_2 | Gcn1_4 | Gcn1_4_1 => 3 << 23 | 3 << 36,
+        Gcn1_5 | Gcn1_5_1 => 3 << 32 | 3 << 44 | 3 << 55,
+    };
+    match (Encoding::of(architecture, word), architecture) {
+        (None | Some(Vintrp), _) | (Some(Smrd), Gcn1_0) => 0,
+        (Some(Sopp), _) => CONTROL,
+        (Some(Sop1), _) => FIRST_SOURCE,
+        (Some(Sop2 | Sopc), _) => FIRST_SOURCE | SECOND_SOURCE,
+        (Some(Vop2), _) if with_constant >> (word >> 25) & 1 != 0 => ALWAYS,
+        (Some(Vop1 | Vop2 | Vopc), _) => VECTOR_SOURCE,
+        (Some(Sopk | Smrd | Flat), _) | (Some(Vop3 | Vop3p | Mimg), Gcn1_5 | Gcn1_5_1) => IRREGULAR,
+        _ => ALWAYS,
+    }
+}
+
+const fn present_causes(architecture: Architecture, source: u32) -> u8 {
+    let is_extended = match source {
         LITERAL => true,
-        SDWA | DPP => architecture >= Gcn1_2,
-        DPP8 | DPP8_FETCHING_INACTIVE => architecture >= Gcn1_5,
+        SDWA | DPP => !matches!(architecture, Gcn1_0 | Gcn1_1),
+        DPP8 | DPP8_FETCHING_INACTIVE => matches!(architecture, Gcn1_5 | Gcn1_5_1),
         _ => false,
     };
+    ALWAYS
+        | if is_extended { VECTOR_SOURCE } else { 0 }
+        | if source & 255 == LITERAL { FIRST_SOURCE } else { 0 }
+}
+
+/// The outline of the instruction whose first two words are `pair`. Most take no jump, which would be
+/// mispredicted.
+#[inline(always)]
+pub fn outline(architecture: Architecture, pair: u64) -> Outline {
+    let (word, [by_top, by_source]) = (pair as u32, &CAUSES[architecture as usize]);
+    let possible = by_top[word as usize >> 23];
+    if possible & IRREGULAR != 0 {
+        return irregular_outline(architecture, pair);
+    }
+    let present = by_source[word as usize % 512] | (SECOND_SOURCE * u8::from(word >> 8 & 255 == LITERAL));
+    let branches: u128 = 1 << 2 | 0x3f << 4 | if architecture >= Gcn1_1 { 15 << 23 } else { 0 };
+    let is_branch = (possible & CONTROL != 0) & (branches >> (word >> 16 & 127) & 1 != 0);
+    Outline { size: 4 << u8::from(possible & present != 0), branch: is_branch.then_some(pair as i16) }
+}
+
+fn irregular_outline(architecture: Architecture, pair: u64) -> Outline {
+    let words = Words([pair as u32, (pair >> 32) as u32, 0, 0, 0]);
+    let is_literal = |low| words.bits(low, 9) == LITERAL;
     let mut is_branch = false;
     let more_words = match Encoding::of(architecture, words.0[0]) {
-        None | Some(Vintrp) => 0,
-        Some(Sop1) => is_literal(0, 8).into(),
-        Some(Sop2 | Sopc) => (is_literal(0, 8) || is_literal(8, 8)).into(),
-        Some(Sopp) => {
-            let opcode = Sopp.opcode(architecture, words);
-            is_branch = matches!((opcode, architecture >= Gcn1_1), (2 | 4..=9, _) | (23..=26, true));
-            0
-        }
+        None => 0,
         Some(Sopk) => {
             let opcode = Sopk.opcode(architecture, words);
             is_branch = matches!(
@@ -203,20 +256,9 @@ pub fn outline(architecture: Architecture, pair: u64) -> Outline {
             let sets_constant = if matches!(architecture, Gcn1_2 | Gcn1_4 | Gcn1_4_1) { 20 } else { 21 };
             (opcode == sets_constant).into()
         }
-        Some(Smrd) => (architecture == Gcn1_1 && is_literal(0, 9)).into(),
-        Some(Vop1 | Vopc) => is_extended().into(),
-        Some(Vop2) => {
-            let with_constant: u64 = match architecture {
-                Gcn1_0 | Gcn1_1 => 3 << 32,
-                Gcn1_2 | Gcn1_4 | Gcn1_4_1 => 3 << 23 | 3 << 36,
-                Gcn1_5 | Gcn1_5_1 => 3 << 32 | 3 << 44 | 3 << 55,
-            };
-            (is_extended() || with_constant >> Vop2.opcode(architecture, words) & 1 != 0).into()
-        }
-        Some(Vop3 | Vop3p) if architecture >= Gcn1_5 => {
-            1 + u32::from(is_literal(32, 9) || is_literal(41, 9) || is_literal(50, 9))
-        }
-        Some(Mimg) if architecture >= Gcn1_5 => 1 + words.bits(1, 2),
+        Some(Smrd) => is_literal(0).into(),
+        Some(Vop3 | Vop3p) => 1 + u32::from(is_literal(32) | is_literal(41) | is_literal(50)),
+        Some(Mimg) => 1 + words.bits(1, 2),
         Some(_) => 1,
     };
     Outline { size: 4 + 4 * more_words as usize, branch: is_branch.then_some(pair as i16) }

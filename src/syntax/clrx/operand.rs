@@ -22,16 +22,15 @@ impl Text<'_> {
         self.range(first, count);
     }
 
-    #[inline]
+    #[inline(always)]
     fn range(&mut self, first: u32, count: u8) {
-        if count <= 1 {
-            return self.line.decimal(first);
+        self.line.put_if(count > 1, b"[");
+        self.line.decimal(first % 256);
+        if count > 1 {
+            self.line.put(b":");
+            self.line.decimal((first + u32::from(count) - 1) % 256);
+            self.line.put(b"]");
         }
-        self.line.put(b"[");
-        self.line.decimal(first);
-        self.line.put(b":");
-        self.line.decimal((first + u32::from(count) - 1) % 256);
-        self.line.put(b"]");
     }
 
     /// The next operand, unless it takes no registers.
@@ -67,13 +66,15 @@ impl Text<'_> {
         self.line.put_padded(b"))", usize::from(modifiers.sext) + usize::from(modifiers.abs));
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, code: u32, count: u8, float: Float) {
-        match code {
-            FIRST_VGPR.. => self.vgprs(code - FIRST_VGPR, count),
-            ..102 => self.sgprs(code, count),
-            _ => self.rare_value(code, count, float),
+        // Vector and scalar registers and small integers alternate too freely for a jump between them.
+        let is_integer = (128..=192).contains(&code);
+        if (102..FIRST_VGPR).contains(&code) & !is_integer {
+            return self.rare_value(code, count, float);
         }
+        self.line.put_if(!is_integer, &[if code >= FIRST_VGPR { b'v' } else { b's' }]);
+        self.range(code - 128 * u32::from(is_integer), count * u8::from(!is_integer));
     }
 
     #[inline]
@@ -85,7 +86,6 @@ impl Text<'_> {
     fn rare_value(&mut self, code: u32, count: u8, float: Float) {
         let first_ttmp = if self.since(Gcn1_4) { 108 } else { 112 };
         match (code, self.architecture) {
-            (128..=192, _) => self.line.decimal(code - 128),
             (193..=208, _) => self.line.signed(192 - code as i32),
             (102 | 103, Gcn1_0 | Gcn1_1) | (102..=105, Gcn1_5 | Gcn1_5_1) => self.sgprs(code, count),
             (102 | 103, _) | (104 | 105, Gcn1_1) => self.pair("flat_scratch", code, count),
