@@ -1,11 +1,13 @@
 //! `gfxobj source`.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser};
 use gfxobj::analysis::{Program, Target};
+use gfxobj::container::driver::to_editable_object;
 use gfxobj::container::{Entry, Input};
 use gfxobj::rebuild::{Selector, Source, SourceOptions, write_source};
 use gfxobj::selection::Selection;
@@ -96,16 +98,22 @@ fn source(flags: &Flags, args: &[OsString], context: &mut Context<'_>) -> Result
         ErrorKind::InvalidData => entry.damage(error).to_string().into(),
         _ => blame_io(&flags.output, &error),
     };
+    let object = match entry.driver_format() {
+        Some(format) if !flags.portable => to_editable_object(format, entry.stored_bytes())
+            .map_err(|error| entry.damage(error).to_string())?
+            .into(),
+        _ => Cow::from(entry.bytes()),
+    };
     let mut options = SourceOptions { portable: flags.portable, side_stem: None };
     let path = context.resolve(&flags.output);
     let source = if flags.output == Path::new("-") {
-        write_source(entry.bytes(), &options, context.stdout).map_err(explain)?
+        write_source(&object, &options, context.stdout).map_err(explain)?
     } else {
         let has_folder = !path.exists() || path.is_file();
         options.side_stem =
             flags.output.file_stem().filter(|_| has_folder).map(|stem| stem.to_string_lossy().into_owned());
         let mut text = Guarded::create(&path, flags.force).map_err(explain)?;
-        let source = write_source(entry.bytes(), &options, &mut text).map_err(explain)?;
+        let source = write_source(&object, &options, &mut text).map_err(explain)?;
         let mut files = vec![(flags.output.clone(), text)];
         for side in &source.side_files {
             let shown = flags.output.with_file_name(&side.name);

@@ -26,6 +26,11 @@ pub const VGPR_COUNT: u32 = 0x8000_1041;
 pub const SGPR_COUNT: u32 = 0x8000_1042;
 pub const FLOAT_MODE: u32 = 0x8000_1043;
 pub const IEEE_MODE: u32 = 0x8000_1044;
+pub const LDS_SIZE: u32 = 0x8000_0082;
+/// The count of SGPRs leaves out VCC.
+pub const UNCOUNTED_SGPRS: u32 = 2;
+/// The metadata line with the size of the LDS.
+pub const LDS_KEY: &str = "memory:hwlocal";
 
 pub struct Binary<'a> {
     pub is_64_bit: bool,
@@ -44,6 +49,8 @@ pub struct Kernel<'a> {
     pub header: Span<'a>,
     /// Its own ELF file.
     pub file: Span<'a>,
+    /// Five words for each device: its code, a type, an offset and a size in `file`, and flags.
+    pub encodings: Span<'a>,
     pub code: Span<'a>,
     pub data: Span<'a>,
     /// The CAL notes: each one's type and contents.
@@ -96,6 +103,7 @@ impl<'a> Kernel<'a> {
         let table = segments.iter().find(|segment| segment.kind.0 == PT_ENCODINGS);
         let table = table.ok_or_else(|| self.file.damage(0, "a kernel has no table of encodings"))?;
         let table = self.file.part(table.offset, table.file_size, "the table of encodings")?;
+        self.encodings = table;
         let entries = words(&table);
         let Some(&[_, _, offset, size, _]) = entries.as_chunks().0.iter().find(|entry| entry[0] == machine)
         else {

@@ -1,5 +1,7 @@
 //! A driver's binary as a relocatable code object, which is what every other command reads.
 
+use std::collections::HashMap;
+
 use gfxobj_assembler::{Home, Object, Relocation, RelocationKind, Runtime, Section, Symbol};
 use gfxobj_code_object::constants::{self as elf, SectionFlags, SectionType, SymbolType};
 use gfxobj_code_object::{CodeObject, Result, STT_AMDGPU_HSA_KERNEL};
@@ -8,20 +10,44 @@ use gfxobj_gpu::{Architecture, CodeObjectVersion, ElfFlags, IsaVersion, Processo
 use gfxobj_isa::InstructionSet;
 
 use super::opencl2::Area;
-use super::{Format, Half, catalyst, gallium, isa_version, opencl2};
+use super::{Format, Half, catalyst, gallium, isa_version, opencl2, splice};
 
 const KERNEL_ALIGNMENT: usize = 256;
 const TEXT: usize = 0;
-pub(super) const DESCRIPTOR_SECTION: &str = ".rodata.descriptors";
+const DESCRIPTOR_SECTION: &str = ".rodata.descriptors";
+pub(super) const ORIGINAL_SECTION: &str = ".driver_binary";
+/// The bits of RSRC2 that these drivers set, and a descriptor leaves to the runtime.
+pub(super) const LDS_BLOCKS: u32 = 511 << 15;
 
 /// The same kernels, code, data and relocations. A kernel without an `amd_kernel_code_t` gets a descriptor.
 pub fn to_code_object(format: Format, bytes: &[u8]) -> Result<Vec<u8>> {
-    let maker = match format {
+    Ok(convert(format, bytes)?.object.to_relocatable())
+}
+
+/// As [`to_code_object`], with all that [`put_back`](super::put_back) needs.
+pub fn to_editable_object(format: Format, bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut maker = convert(format, bytes)?;
+    maker.data(ORIGINAL_SECTION, SectionFlags::default(), bytes);
+    // The drivers leave a filler in a relocated literal, where an assembler writes zero.
+    let Section { data, relocations, .. } = &mut maker.object.sections[TEXT];
+    relocations.iter().for_each(|relocation| splice::put(data, relocation.offset as usize, 4, 0));
+    Ok(maker.object.to_relocatable())
+}
+
+fn convert(format: Format, bytes: &[u8]) -> Result<Maker> {
+    Ok(match format {
         Format::Catalyst => from_catalyst(&catalyst::Binary::parse(bytes)?),
         Format::OpenCl2 => from_opencl2(&opencl2::Binary::parse(bytes, None)?),
         Format::Gallium => from_gallium(&gallium::Binary::parse(bytes)?),
-    };
-    Ok(maker.object.to_relocatable())
+    })
+}
+
+pub(super) fn area_section(area: Area) -> &'static str {
+    [".rodata", ".data", ".bss"][area as usize]
+}
+
+pub(super) fn lds_granule(processor: &Processor) -> u32 {
+    if processor.family == gfxobj_gpu::Family::Gfx6 { 256 } else { 512 }
 }
 
 fn from_catalyst(binary: &catalyst::Binary<'_>) -> Maker {
@@ -31,12 +57,11 @@ fn from_catalyst(binary: &catalyst::Binary<'_>) -> Maker {
         let settings = kernel.settings();
         let setting = |address| settings.get(&address).copied().unwrap_or(0);
         let blocks = |count: u32, granule: u32| count.saturating_sub(1) / granule;
-        // The count leaves out VCC.
         let rsrc1 = blocks(setting(catalyst::VGPR_COUNT), 4) & 63
-            | (blocks(setting(catalyst::SGPR_COUNT).saturating_add(2), 8) & 15) << 6
+            | (blocks(setting(catalyst::SGPR_COUNT).saturating_add(catalyst::UNCOUNTED_SGPRS), 8) & 15) << 6
             | (setting(catalyst::FLOAT_MODE) & 255) << 12
             | (setting(catalyst::IEEE_MODE) & 1) << 23;
-        let sizes = [kernel.number("memory:hwlocal").unwrap_or(0), kernel.scratch_size()];
+        let sizes = [kernel.number(catalyst::LDS_KEY).unwrap_or(0), kernel.scratch_size()];
         let start = maker.append_code(&kernel.code);
         maker.described_kernel(
             kernel.name,
@@ -69,22 +94,35 @@ fn from_opencl2(binary: &opencl2::Binary<'_>) -> Maker {
     let writable = elf::SHF_ALLOC | elf::SHF_WRITE;
     let is_used = |area| binary.relocations.iter().any(|relocation| relocation.area == area);
     let bases = Area::ALL.map(|area| {
-        let (name, label, flags, bytes) = match area {
-            Area::Constants => (".rodata", "global_constants", elf::SHF_ALLOC, binary.constants.bytes),
-            Area::Variables => (".data", "global_variables", writable, binary.variables.bytes),
-            Area::Zeroes => (".bss", "global_zeroes", writable, &[][..]),
+        let (label, flags, bytes) = match area {
+            Area::Constants => ("global_constants", elf::SHF_ALLOC, binary.constants.bytes),
+            Area::Variables => ("global_variables", writable, binary.variables.bytes),
+            Area::Zeroes => ("global_zeroes", writable, &[][..]),
         };
         let size = if area == Area::Zeroes { binary.zeroes_size } else { bytes.len() as u64 };
         (size != 0 || is_used(area)).then(|| {
             let kind = if area == Area::Zeroes { elf::SHT_NOBITS } else { elf::SHT_PROGBITS };
-            let section = maker.section(name, kind, flags, bytes);
+            let section = maker.section(area_section(area), kind, flags, bytes);
             maker.object.sections[section].size = size;
-            maker.symbol(label.as_bytes(), elf::STT_NOTYPE, Home::Section(section), 0, 0)
+            (label, section, size)
         })
     });
+    // Each place that code refers to gets a label, which follows the data when that is edited.
+    let mut labels = HashMap::new();
     for relocation in &binary.relocations {
-        let symbol = bases[relocation.area as usize];
-        maker.relocate(TEXT, relocation.offset, half_kind(relocation.half), symbol, relocation.addend);
+        let Some((label, section, size)) = bases[relocation.area as usize] else { continue };
+        let place = relocation.addend.clamp(0, size.min(i64::MAX as u64) as i64);
+        let symbol = *labels.entry((section, place)).or_insert_with(|| {
+            let name = format!("{label}_{place:x}");
+            maker.symbol(name.as_bytes(), elf::STT_NOTYPE, Home::Section(section), place as usize, 0)
+        });
+        maker.relocate(
+            TEXT,
+            relocation.offset,
+            half_kind(relocation.half),
+            Some(symbol),
+            relocation.addend - place,
+        );
     }
     maker
 }
@@ -106,14 +144,16 @@ fn from_gallium(binary: &gallium::Binary<'_>) -> Maker {
     let mut maker = Maker::new(processor);
     maker.append_code(&binary.code);
     maker.data(".rodata", elf::SHF_ALLOC, &binary.constants);
-    let lds_granule = if processor.family == gfxobj_gpu::Family::Gfx6 { 256 } else { 512 };
     for kernel in &binary.kernels {
         let (start, registers) = (kernel.offset as usize, [kernel.setting(0), kernel.setting(1)]);
         let size = end_of(start) - start;
         if has_headers {
             maker.symbol(kernel.name, STT_AMDGPU_HSA_KERNEL, Home::Section(TEXT), start, size);
         } else {
-            let sizes = [(registers[1] >> 15 & 511) * lds_granule, kernel.scratch_size()];
+            let sizes = [
+                ((registers[1] & LDS_BLOCKS) >> LDS_BLOCKS.trailing_zeros()) * lds_granule(processor),
+                kernel.scratch_size(),
+            ];
             maker.described_kernel(kernel.name, start, size, registers, sizes);
         }
     }
@@ -247,7 +287,9 @@ impl Maker {
         sizes: [u32; 2],
     ) {
         let mut descriptor = Descriptor { processor: self.processor, bytes: [0; Descriptor::SIZE] };
-        for (register, value) in [Register::Rsrc1, Register::Rsrc2].into_iter().zip(registers) {
+        for (register, value) in
+            [Register::Rsrc1, Register::Rsrc2].into_iter().zip([registers[0], registers[1] & !LDS_BLOCKS])
+        {
             register.bits().set(&mut descriptor.bytes, value.into());
         }
         descriptor.set(Key::GroupSegmentSize, sizes[0].into());

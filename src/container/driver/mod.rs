@@ -6,13 +6,16 @@ pub mod catalyst;
 mod code_object;
 pub mod gallium;
 pub mod opencl2;
+mod put_back;
+mod splice;
 
 use std::fmt;
 use std::ops::{Deref, Range};
 
-pub use code_object::to_code_object;
+pub use code_object::{to_code_object, to_editable_object};
 use gfxobj_code_object::constants::SHT_NOTE;
 use gfxobj_code_object::{Elf, Error, Result, Section, Symbol};
+pub use put_back::{Unstorable, put_back};
 
 use super::scanner::number;
 

@@ -94,7 +94,7 @@ impl Configuration<'_> {
         say!(page, 8, ".sgprsnum {}", self.setting(catalyst::SGPR_COUNT));
         say!(page, 8, ".vgprsnum {}", self.setting(catalyst::VGPR_COUNT));
         page.nonzero(".hwregion", kernel.number("memory:hwregion").unwrap_or(0));
-        page.nonzero(".hwlocal", kernel.number("memory:hwlocal").unwrap_or(0));
+        page.nonzero(".hwlocal", kernel.number(catalyst::LDS_KEY).unwrap_or(0));
         say!(page, 8, ".floatmode {:#04x}", self.setting(catalyst::FLOAT_MODE));
         page.nonzero(".scratchbuffer", kernel.scratch_size());
         let has_constant_uavs = self.driver >= DRIVER_WITH_CONSTANT_UAVS;

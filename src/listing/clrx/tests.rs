@@ -1,6 +1,7 @@
 use gfxobj_gpu::Device;
 
 use super::{Code, Label, Options, Part, Prefix, Relocation, disassemble};
+use crate::container::driver::{Format, put_back, samples, to_editable_object};
 
 fn bytes_of(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
@@ -65,10 +66,10 @@ fn any_words_are_listed_once_and_each_label_is_defined() {
 }
 
 #[test]
-fn damaged_binaries_are_listed_or_refused() {
+fn damaged_binaries_are_listed_and_put_back_or_refused() {
     let mut random = fastrand::Rng::with_seed(8);
     let options = Options { metadata: true, data: true, cal_notes: true, setup: true, ..Options::default() };
-    for whole in crate::container::driver::samples() {
+    for whole in samples() {
         assert!(disassemble(&whole, &options, &mut Vec::new()).is_ok());
         for round in 0..1500 {
             let mut bytes = whole.clone();
@@ -80,10 +81,11 @@ fn damaged_binaries_are_listed_or_refused() {
             if let Err(error) = disassemble(&bytes, &options, &mut Vec::new()) {
                 assert!(!error.to_string().is_empty());
             }
-            if let Some(format) = crate::container::driver::Format::of(&bytes)
-                && let Ok(object) = crate::container::driver::to_code_object(format, &bytes)
+            if let Some(format) = Format::of(&bytes)
+                && let Ok(object) = to_editable_object(format, &bytes)
+                && let Ok(rebuilt) = put_back(&object)
             {
-                assert!(gfxobj_code_object::CodeObject::parse(&object).is_ok());
+                assert!(rebuilt == Some(bytes), "round {round} of {format}");
             }
         }
     }

@@ -18,6 +18,7 @@ use gfxobj_syntax::{Lexer, Position, Token};
 use memchr::memmem;
 
 use super::{FORMAT, lossy};
+use crate::container::driver;
 
 #[derive(Default)]
 pub struct BuildOptions<'a> {
@@ -168,7 +169,12 @@ pub fn build(name: &str, source: &[u8], given: &BuildOptions<'_>) -> Built {
         subtarget: options.subtarget,
     };
     let mut problems = Vec::new();
-    let bytes = job.finish(&mut problems).map_err(|problem| problems.push(problem)).ok();
+    let in_its_container = |object: Vec<u8>| match driver::put_back(&object) {
+        Ok(binary) => Ok(binary.unwrap_or(object)),
+        Err(cause) => Err(Problem::from(cause.to_string())),
+    };
+    let bytes =
+        job.finish(&mut problems).and_then(in_its_container).map_err(|problem| problems.push(problem)).ok();
     built.bytes = bytes.filter(|_| problems.iter().all(|problem| problem.severity != Severity::Error));
     built.messages.extend(problems.into_iter().map(|problem| placed(problem, Some(&assembly))));
     built

@@ -78,6 +78,9 @@ fn too_large(excess: usize, reason: &str) -> String {
 
 /// The parts of `file` with `object` in place of `entry`, which was found in it.
 pub fn repack<'a>(file: &'a [u8], entry: &Entry, object: &[u8]) -> Result<[Cow<'a, [u8]>; 3], String> {
+    if let Some(format) = entry.driver_format() {
+        return Err(format!("a {format} binary has no entry to replace: `build` writes all of it"));
+    }
     let new = CodeObject::parse(object).map_err(|error| error.to_string())?;
     if let (Ok(Target::Known(old)), Ok(new)) = (Target::of(entry), new.target())
         && !Target::Known(new).includes(&Target::Known(old))
