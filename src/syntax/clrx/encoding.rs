@@ -161,6 +161,32 @@ impl Encoding {
     }
 }
 
+/// By a word's top nine bits: its encoding, with its opcode's lowest bit and width if those bits settle both.
+pub(super) struct Layouts(Architecture, [Option<(Encoding, u8, u8)>; 512]);
+
+impl Layouts {
+    pub fn new(architecture: Architecture) -> Self {
+        let layout = |top: usize| {
+            let encoding =
+                Encoding::of(architecture, (top as u32) << 23).filter(|&encoding| encoding != Flat)?;
+            let (low, count, high_bit) = encoding.opcode_field(architecture);
+            high_bit.is_none().then_some((encoding, low as u8, count as u8))
+        };
+        Self(architecture, std::array::from_fn(layout))
+    }
+
+    /// An instruction's encoding and opcode.
+    #[inline]
+    pub fn read(&self, words: Words) -> Option<(Encoding, u32)> {
+        match self.1[words.0[0] as usize >> 23] {
+            Some((encoding, low, count)) => Some((encoding, words.bits(low.into(), count.into()))),
+            None => {
+                Encoding::of(self.0, words.0[0]).map(|encoding| (encoding, encoding.opcode(self.0, words)))
+            }
+        }
+    }
+}
+
 /// What a listing must know of an instruction without printing it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outline {

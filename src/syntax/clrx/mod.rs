@@ -13,7 +13,7 @@ mod scalar;
 mod spellings;
 mod vector;
 
-use encoding::{Encoding, Words};
+use encoding::{Encoding, Layouts, Words};
 pub use encoding::{Outline, outline};
 use gfxobj_gpu::{Architecture, WaveSize};
 use opcode::{Opcode, Opcodes};
@@ -33,23 +33,23 @@ pub struct Style {
 pub struct Printer {
     architecture: Architecture,
     style: Style,
+    layouts: Layouts,
     opcodes: Opcodes,
 }
 
 impl Printer {
     pub fn new(architecture: Architecture, style: Style) -> Self {
-        Self { architecture, style, opcodes: Opcodes::new(architecture) }
+        Self { architecture, style, layouts: Layouts::new(architecture), opcodes: Opcodes::new(architecture) }
     }
 
     /// Appends the instruction at the start of `code`, reading zeroes past its end. A branch's text stops
     /// before its label, which is the last operand. [`Line::literal_span`] covers a literal and its comment.
     pub fn print(&mut self, code: &[u8], wave_size: WaveSize, line: &mut Line) {
         let (architecture, words) = (self.architecture, Words::at(code));
-        let Some(encoding) = Encoding::of(architecture, words.0[0]) else {
+        let Some((encoding, number)) = self.layouts.read(words) else {
             line.put(b".int ");
             return line.hex(words.0[0].into());
         };
-        let number = encoding.opcode(architecture, words);
         let opcode = self.opcodes.get(encoding, number);
         line.put_padded(&opcode.name, opcode.name_length.into());
         let is_narrow = wave_size == WaveSize::Wave32 && architecture >= Architecture::Gcn1_5;
@@ -134,11 +134,14 @@ impl Text<'_> {
     }
 
     /// Starts an operand.
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> &mut Self {
-        self.line.put_if(self.gap == Gap::AfterOperand, b",");
-        self.pad();
-        self.line.put(b" ");
+        if std::mem::replace(&mut self.gap, Gap::AfterOperand) == Gap::AfterOperand {
+            self.line.put(b", ");
+        } else {
+            let spaces = Self::NAME_COLUMNS.saturating_sub(self.opcode.name_length.into()).max(1);
+            self.line.put_padded(&[b' '; Self::NAME_COLUMNS], spaces);
+        }
         self
     }
 

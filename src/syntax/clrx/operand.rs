@@ -14,18 +14,40 @@ const FLOATS: [&str; 9] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "
 const APERTURES: [&str; 5] =
     ["shared_base", "shared_limit", "private_base", "private_limit", "pops_exiting_wave_id"];
 
+/// The text of the plain registers and small integers by operand code, with its length in the top byte.
+static SINGLES: [u64; 512] = {
+    let mut table = [0; 512];
+    let mut code = 0;
+    while code < 512 {
+        let (letter, mut number) = match code {
+            ..102 => (b's', code),
+            128..=192 => (0, code - 128),
+            256.. => (b'v', code - 256),
+            _ => (0, u64::MAX),
+        };
+        let (mut text, mut length) = (0, 0);
+        while number != u64::MAX && (length == 0 || number != 0) {
+            (text, length, number) = (text << 8 | (b'0' as u64 + number % 10), length + 1, number / 10);
+        }
+        if letter != 0 {
+            (text, length) = (text << 8 | letter as u64, length + 1);
+        }
+        table[code as usize] = length << 56 | text;
+        code += 1;
+    }
+    table
+};
+
 impl Text<'_> {
-    /// A range of vector registers wraps around.
-    #[inline]
+    #[inline(always)]
     pub(super) fn vgprs(&mut self, first: u32, count: u8) {
-        self.line.put(b"v");
-        self.range(first, count);
+        self.value(FIRST_VGPR + first, count, Float::None);
     }
 
-    #[inline(always)]
+    /// A range of vector registers wraps around.
     fn range(&mut self, first: u32, count: u8) {
         self.line.put_if(count > 1, b"[");
-        self.line.decimal(first % 256);
+        self.line.decimal(first);
         if count > 1 {
             self.line.put(b":");
             self.line.decimal((first + u32::from(count) - 1) % 256);
@@ -34,7 +56,7 @@ impl Text<'_> {
     }
 
     /// The next operand, unless it takes no registers.
-    #[inline]
+    #[inline(always)]
     pub(super) fn vector_operand(&mut self, first: u32, count: u8) {
         if count != 0 {
             self.next().vgprs(first, count);
@@ -42,7 +64,7 @@ impl Text<'_> {
     }
 
     /// The next operand by its operand code, unless it takes no registers.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand(&mut self, code: u32, count: u8) {
         if count != 0 {
             self.next().value(code, count, Float::None);
@@ -50,9 +72,12 @@ impl Text<'_> {
     }
 
     /// As [`operand`](Self::operand), for what a vector instruction reads.
-    #[inline]
+    #[inline(always)]
     pub(super) fn source(&mut self, code: u32, count: u8, modifiers: SourceModifiers) {
-        if count != 0 {
+        if count != 0 && modifiers == SourceModifiers::default() {
+            let float = self.opcode.shape.float;
+            self.next().value(code, count, float);
+        } else if count != 0 {
             self.modified(modifiers, |text| text.value(code, count, text.opcode.shape.float));
         }
     }
@@ -68,13 +93,15 @@ impl Text<'_> {
 
     #[inline(always)]
     fn value(&mut self, code: u32, count: u8, float: Float) {
-        // Vector and scalar registers and small integers alternate too freely for a jump between them.
-        let is_integer = (128..=192).contains(&code);
-        if (102..FIRST_VGPR).contains(&code) & !is_integer {
-            return self.rare_value(code, count, float);
+        let text = SINGLES[code as usize % SINGLES.len()];
+        if (text != 0) & (count == 1) {
+            self.line.put_padded(&text.to_le_bytes(), (text >> 56) as usize);
+        } else if !(102..FIRST_VGPR).contains(&code) {
+            self.line.put(if code >= FIRST_VGPR { b"v" } else { b"s" });
+            self.range(code % 256, count);
+        } else {
+            self.rare_value(code, count, float);
         }
-        self.line.put_if(!is_integer, &[if code >= FIRST_VGPR { b'v' } else { b's' }]);
-        self.range(code - 128 * u32::from(is_integer), count * u8::from(!is_integer));
     }
 
     #[inline]
@@ -86,6 +113,7 @@ impl Text<'_> {
     fn rare_value(&mut self, code: u32, count: u8, float: Float) {
         let first_ttmp = if self.since(Gcn1_4) { 108 } else { 112 };
         match (code, self.architecture) {
+            (128..=192, _) => self.line.decimal(code - 128),
             (193..=208, _) => self.line.signed(192 - code as i32),
             (102 | 103, Gcn1_0 | Gcn1_1) | (102..=105, Gcn1_5 | Gcn1_5_1) => self.sgprs(code, count),
             (102 | 103, _) | (104 | 105, Gcn1_1) => self.pair("flat_scratch", code, count),
