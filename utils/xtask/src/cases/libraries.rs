@@ -12,27 +12,37 @@ use crate::bench::{Bench, succeed};
 use crate::measure::Cores;
 
 pub fn run(bench: &Bench) -> Result {
+    for_each_library(bench, time_library)
+}
+
+/// Calls `time` with each library, its name and its extracted objects.
+pub(super) fn for_each_library(bench: &Bench, time: fn(&Bench, &Path, &str, &[PathBuf]) -> Result) -> Result {
     // The largest of the corpus's host libraries, and the smallest.
     let libraries: Vec<_> = bench.corpus_files().into_iter().filter(|path| is_host_file(path)).collect();
     let small = bench.root.join("test/libraries/Inputs/fat.obj");
     let mut chosen: Vec<_> =
         [Some(&small), libraries.last(), libraries.first()].into_iter().flatten().collect();
     chosen.dedup();
-    chosen.into_iter().try_for_each(|library| time_library(bench, library))
+    for library in chosen {
+        let name = library.file_name().unwrap_or_default().to_string_lossy();
+        let folder = bench.scratch(&format!("{name}.objects"));
+        succeed(
+            bench.gfxobj("extract").arg(library).args(["--force", "-o"]).arg(&folder).stdout(Stdio::null()),
+        )?;
+        let mut objects: Vec<PathBuf> =
+            fs::read_dir(&folder)?.map(|item| Ok(item?.path())).collect::<Result<_>>()?;
+        objects.sort();
+        time(bench, library, &name, &objects)?;
+        fs::remove_dir_all(folder)?;
+    }
+    Ok(())
 }
 
-fn time_library(bench: &Bench, library: &Path) -> Result {
-    let name = library.file_name().unwrap_or_default().to_string_lossy();
-    let folder = bench.scratch(&format!("{name}.objects"));
-    succeed(bench.gfxobj("extract").arg(library).args(["--force", "-o"]).arg(&folder).stdout(Stdio::null()))?;
-    let mut objects: Vec<PathBuf> =
-        fs::read_dir(&folder)?.map(|item| Ok(item?.path())).collect::<Result<_>>()?;
-    objects.sort();
-
+fn time_library(bench: &Bench, library: &Path, name: &str, objects: &[PathBuf]) -> Result {
     let mut offloading = bench.llvm("llvm-readobj");
     offloading.arg("--offloading").arg(library);
     let mut notes = bench.llvm("llvm-readelf");
-    notes.arg("--notes").args(&objects);
+    notes.arg("--notes").args(objects);
     let compare = |tool: &str, flags: &[&str], peer: &mut _| {
         bench.compare(
             &format!("{tool}, {name}"),
@@ -47,7 +57,7 @@ fn time_library(bench: &Bench, library: &Path) -> Result {
     if let Some(kernel) = objects.iter().rev().find_map(|path| short_kernel_name(path)) {
         compare("show", &["--kernel", &kernel], &mut offloading)?;
     }
-    Ok(fs::remove_dir_all(folder)?)
+    Ok(())
 }
 
 fn short_kernel_name(path: &Path) -> Option<String> {

@@ -1,5 +1,6 @@
 //! One file of cases for each area. It makes its inputs, and calls [`Bench::compare`] for each row.
 
+mod analysis;
 mod clrx;
 mod comgr;
 mod filecheck;
@@ -21,6 +22,7 @@ pub const AREAS: &[Area] = &[
     ("objdump", objdump::run),
     ("clrx", clrx::run),
     ("libraries", libraries::run),
+    ("analysis", analysis::run),
     ("filecheck", filecheck::run),
     ("lit", lit::run),
     ("comgr", comgr::run),
