@@ -86,6 +86,13 @@ impl Addresses {
         }
 
         let place = subject.place_from(function.section, reference.target_offset())?;
+        // Code does not mean the inside of a descriptor, but some data beside it, with an index folded in.
+        let before = self.kernels[..self.kernels.partition_point(|kernel| kernel.place < place)].last();
+        if before.is_some_and(|kernel| {
+            kernel.place.section == place.section && place.offset - kernel.place.offset < kernel.size as u64
+        }) {
+            return None;
+        }
         let slot = self
             .got_symbol(subject, place)
             .filter(|_| !reference.is_negated && terms.iter().all(Option::is_some));
