@@ -13,6 +13,7 @@ use gfxobj_metadata::{self as metadata, Document, pal};
 
 use super::extent::Boundaries;
 use super::{Extent, MetadataNote, metadata_notes};
+use crate::container::{Damage, Entry};
 
 /// A code object with its symbols and metadata read.
 pub struct Program<'data> {
@@ -38,9 +39,21 @@ pub struct Kernel<'a> {
     pub entry: Option<Place>,
 }
 
+impl Kernel<'_> {
+    /// The name as its source has it.
+    pub fn demangled_name(&self) -> String {
+        String::from_utf8_lossy(&gfxobj_demangle::demangle(self.name)).into_owned()
+    }
+}
+
 impl<'data> Program<'data> {
     pub fn parse(bytes: &'data [u8]) -> Result<Self> {
         Self::new(CodeObject::parse(bytes)?)
+    }
+
+    /// Reads an entry of a container. The error names the file, and the entry's place in it.
+    pub fn of(entry: &'data Entry) -> std::result::Result<Self, Damage> {
+        Self::parse(entry.bytes()).map_err(|error| entry.damage(error))
     }
 
     pub fn new(object: CodeObject<'data>) -> Result<Self> {

@@ -107,6 +107,12 @@ impl Input {
         self.memory.get_or_init(Arc::default);
     }
 
+    /// The [`entries`](Self::entries) that are AMD GPU code objects, and the damage among them.
+    pub fn code_objects(&self) -> impl Iterator<Item = Result<Entry, Damage>> + use<> {
+        self.entries()
+            .filter(|entry| !matches!(entry, Ok(entry) if entry.slot.content != super::Content::CodeObject))
+    }
+
     pub fn entries(&self) -> Entries {
         Entries {
             files: self.files.clone().into(),

@@ -1,6 +1,8 @@
 //! A processor with the features that change how its instructions read.
 
-use crate::{Family, Features, Generation, Processor, Setting, TargetId};
+use std::str::FromStr;
+
+use crate::{Family, Features, Generation, Processor, Setting, TargetId, TargetIdError};
 
 /// The number of lanes in a wavefront.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -82,5 +84,21 @@ impl Subtarget {
 
     pub fn generation(&self) -> Generation {
         self.processor.generation()
+    }
+}
+
+/// With the features of [`Subtarget::for_disassembly`].
+impl From<TargetId> for Subtarget {
+    fn from(TargetId { processor, sramecc, xnack }: TargetId) -> Self {
+        Self { sramecc, xnack, ..Self::for_disassembly(processor) }
+    }
+}
+
+/// Takes a target ID, such as `gfx90a:xnack-`.
+impl FromStr for Subtarget {
+    type Err = TargetIdError;
+
+    fn from_str(text: &str) -> Result<Self, TargetIdError> {
+        text.parse::<TargetId>().map(Self::from)
     }
 }

@@ -6,6 +6,7 @@
 
 mod access;
 mod decode;
+mod display;
 mod encode;
 mod form;
 mod image;

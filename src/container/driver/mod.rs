@@ -2,10 +2,10 @@
 //!
 //! Each reader gives the parts of a file as [`Span`]s, which know their offset.
 
-pub mod catalyst;
+pub(crate) mod catalyst;
 mod code_object;
-pub mod gallium;
-pub mod opencl2;
+pub(crate) mod gallium;
+pub(crate) mod opencl2;
 mod put_back;
 mod splice;
 

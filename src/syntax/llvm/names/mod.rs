@@ -3,6 +3,7 @@
 mod immediates;
 mod modifiers;
 mod registers;
+mod table;
 
 use std::ops::RangeInclusive;
 
@@ -10,6 +11,7 @@ use gfxobj_gpu::Family;
 pub(crate) use immediates::*;
 pub(crate) use modifiers::*;
 pub(crate) use registers::*;
+pub(crate) use table::NameTable;
 
 /// Families are in order of age.
 pub(crate) type Families = RangeInclusive<Family>;

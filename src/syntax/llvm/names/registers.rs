@@ -2,49 +2,22 @@
 
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
 use gfxobj_isa::{FloatConstant, Instruction, Operand, Special, Tags, Type, Value};
 
-/// The name of an operand that takes `count` registers from `special` on.
+use super::NameTable;
+
 pub(crate) fn special(special: Special, count: u8) -> &'static str {
-    let (single, pair) = match special {
-        Special::VccLo => ("vcc_lo", "vcc"),
-        Special::ExecLo => ("exec_lo", "exec"),
-        Special::FlatScratchLo => ("flat_scratch_lo", "flat_scratch"),
-        Special::XnackMaskLo => ("xnack_mask_lo", "xnack_mask"),
-        Special::TbaLo => ("tba_lo", "tba"),
-        Special::TmaLo => ("tma_lo", "tma"),
-        Special::VccHi => return "vcc_hi",
-        Special::ExecHi => return "exec_hi",
-        Special::M0 => return "m0",
-        Special::Null => return "null",
-        Special::FlatScratchHi => return "flat_scratch_hi",
-        Special::XnackMaskHi => return "xnack_mask_hi",
-        Special::TbaHi => return "tba_hi",
-        Special::TmaHi => return "tma_hi",
-        Special::FlatScratchBaseLo => return "src_flat_scratch_base_lo",
-        Special::FlatScratchBaseHi => return "src_flat_scratch_base_hi",
-        Special::SharedBase => return "src_shared_base",
-        Special::SharedLimit => return "src_shared_limit",
-        Special::PrivateBase => return "src_private_base",
-        Special::PrivateLimit => return "src_private_limit",
-        Special::PopsExitingWaveId => return "src_pops_exiting_wave_id",
-        Special::Vccz => return "src_vccz",
-        Special::Execz => return "src_execz",
-        Special::Scc => return "src_scc",
-        Special::LdsDirect => return "src_lds_direct",
-    };
-    if count == 1 { single } else { pair }
+    special.name(count)
 }
 
 /// A named register, and how many registers the name stands for: 0 if it fits operands of any size.
 #[inline]
 pub(crate) fn special_by_name(name: &[u8]) -> Option<(Special, u8)> {
-    static BY_NAME: LazyLock<HashMap<&[u8], (Special, u8)>> = LazyLock::new(|| {
+    static BY_NAME: LazyLock<NameTable<(Special, u8)>> = LazyLock::new(|| {
         let sized = |register: Special| {
             [2, 1].map(|count| {
                 let is_sized = !register.is_constant() || register == Special::FlatScratchBaseHi;
-                (special(register, count), (register, if is_sized { count } else { 0 }))
+                (register.name(count), (register, if is_sized { count } else { 0 }))
             })
         };
         // Most of the names that start with `src_` may be written without it.
