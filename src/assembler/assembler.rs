@@ -13,6 +13,7 @@ use crate::directives::{Conditions, Macros};
 use crate::dwarf::{Frames, LineTable};
 use crate::elf::RELOCATION_SIZE;
 use crate::printer::Printer;
+use crate::repeats::{Repeats, Watched};
 use crate::sections::{Field, GapKind, Sections, too_large};
 use crate::sources::{Origin, Sources, Text};
 use crate::symbols::SymbolTable;
@@ -103,6 +104,7 @@ pub struct Assembler<'a> {
     pub(crate) printed: Vec<u8>,
     pub(crate) flow: Flow,
     set: InstructionSet,
+    repeats: Repeats,
     /// How many texts are being read.
     depth: usize,
     diagnostics: Vec<Diagnostic>,
@@ -134,6 +136,7 @@ impl<'a> Assembler<'a> {
             target: TargetState::new(options),
             lines: LineTable::default(),
             frames: Frames::default(),
+            repeats: Repeats::default(),
             printer: if let Output::Text(style) = options.output { Some(Printer::new(style)) } else { None },
             printed: Vec::new(),
             flow: Flow::Running,
@@ -318,9 +321,26 @@ impl<'a> Assembler<'a> {
     fn instruction(&mut self, tokens: &mut Lexer<'_>) -> Result {
         let set = self.set;
         let position = tokens.position();
-        let Reading { parsed, is_exact } = match self.extension {
-            Some(extension) => extension.borrow_mut().instruction(tokens, self)?,
-            None => Reading { parsed: parse::instruction(&set, tokens, self)?, is_exact: false },
+        let Reading { parsed, is_exact } = if let Some(extension) = self.extension {
+            extension.borrow_mut().instruction(tokens, self)?
+        } else {
+            let key = Repeats::key(tokens.rest()).filter(|_| self.printer.is_none());
+            if let Some(key) = key
+                && let Some(&repeat) = self.repeats.get(key, set.subtarget())
+            {
+                tokens.skip_bytes(key.text.len());
+                self.count_registers(repeat.registers);
+                self.start_data();
+                self.sections.append_words(repeat.words());
+                return Ok(());
+            }
+            let mut watched = Watched::new(self);
+            let parsed = parse::instruction(&set, tokens, &mut watched)?;
+            if let (Some(key), Some(registers), None) = (key, watched.registers_if_constant(), parsed.warning)
+            {
+                self.repeats.keep(key, set.subtarget(), parsed.instruction.words(), registers);
+            }
+            Reading { parsed, is_exact: false }
         };
         if let Some(warning) = parsed.warning {
             self.warn(position, warning);

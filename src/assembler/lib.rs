@@ -37,6 +37,7 @@ pub mod limits;
 mod object;
 mod options;
 mod printer;
+mod repeats;
 mod resolve;
 mod sections;
 mod sources;

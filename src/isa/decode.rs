@@ -4,7 +4,7 @@ use gfxobj_gpu::{Family, Subtarget, WaveSize};
 
 use crate::form::{Form, Mnemonic};
 use crate::instruction::{Instruction, Words, first_bits};
-use crate::operand::{Kind, Tags};
+use crate::operand::{Kind, NO_CODE, Operand, Tags};
 use crate::tables::{ALIASES, BUCKETS, CANDIDATES, FORMS, TRUE16, Type, WAVE32, WINDOWS, family_index};
 use crate::value::{LITERAL_CODE, LITERAL64_CODE, Value};
 
@@ -54,6 +54,15 @@ impl InstructionSet {
         self.family
     }
 
+    /// How many values [`kind`](Self::kind) has.
+    pub const KINDS: usize = WINDOWS.len() / 512 * 4;
+
+    /// A small number that is the same for sets with the same forms.
+    #[inline]
+    pub fn kind(&self) -> usize {
+        4 * family_index(self.family) + self.modes.ilog2() as usize
+    }
+
     /// Whether this subtarget has the form.
     #[inline]
     pub fn has(&self, form: &Form) -> bool {
@@ -80,7 +89,9 @@ impl InstructionSet {
                 continue;
             }
             let mut instruction = self.instruction(form, words);
-            if let Some(length) = instruction.valid_length()
+            instruction.is_usual = instruction.has_usual_operands();
+            if let Some(length) =
+                if instruction.is_usual { Some(instruction.length) } else { instruction.valid_length() }
                 && usize::from(length) * 4 <= code.len()
             {
                 instruction.length = length;
@@ -122,12 +133,30 @@ impl InstructionSet {
             plan,
             words,
             length: plan.words,
+            is_usual: false,
             family: self.family,
             mask_registers,
             vcc_registers,
         }
     }
 }
+
+/// For each operand code, the most registers that it is valid and aligned for on every processor.
+static MOST_REGISTERS: [u8; 2 * NO_CODE as usize] = {
+    let mut table = [0; _];
+    let mut code = 0;
+    while code <= NO_CODE as usize {
+        table[code] = match (code, code % 4) {
+            (0..88, 0) => 16,
+            (0..102, 0 | 2) | (106 | 126, _) => 2,
+            (0..102 | 107 | 127, _) => 1,
+            (128..=208 | 240..=247 | 256.., _) => u8::MAX,
+            _ => 0,
+        };
+        code += 1;
+    }
+    table
+};
 
 /// Zeroes stand for what is past the end.
 #[inline]
@@ -142,8 +171,22 @@ fn first_words(code: &[u8]) -> Words {
 }
 
 impl Instruction {
-    /// The length in words with any literal, or `None` if an operand or a modifier has no meaning.
+    /// Whether it is plain to see, without a branch on any operand, that all are valid and none is a literal.
     #[inline]
+    fn has_usual_operands(&self) -> bool {
+        let is_usual = |operand: &Operand| {
+            let (code, count) = self.code(operand);
+            MOST_REGISTERS[usize::from(code) % MOST_REGISTERS.len()] >= count
+        };
+        let has_agprs =
+            self.has_side_bits() && self.operands().iter().any(|operand| operand.switch.is_set(&self.words));
+        self.operands()
+            .iter()
+            .fold(!has_agprs & !self.plan.limits_modifiers, |all, operand| all & is_usual(operand))
+    }
+
+    /// The length in words with any literal, or `None` if an operand or a modifier has no meaning.
+    #[inline(never)]
     pub(crate) fn valid_length(&self) -> Option<u8> {
         let mut literal_words = 0;
         for operand in self.plan.operands() {

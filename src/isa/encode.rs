@@ -55,6 +55,7 @@ impl Builder {
             ) => {
                 return self.vector(operand, registers);
             }
+            (_, Value::Registers(Registers { half: Some(_), .. })) => return Err(Unencodable::Value),
             (SdwaSource, Value::Registers(Registers { file: File::Vgpr, first, .. })) => (first.into(), 0),
             (Export, Value::Registers(Registers { file: File::Vgpr, first, .. })) => (first.into(), 1),
             (DualDestination, Value::Registers(Registers { file: File::Vgpr, first, .. })) => {
@@ -68,7 +69,6 @@ impl Builder {
             }
             (Vcc | SdwaDestination, Value::Special(Special::VccLo, _)) | (Off, Value::Off) => (0, 0),
             (Export, Value::Off) => return self.put(operand.switch, 0),
-            (_, Value::Registers(Registers { half: Some(_), .. })) => return Err(Unencodable::Value),
             (Source, Value::Number(code)) => return self.put(operand.field, code),
             (Constant, Value::Literal(_) | Value::Literal64(_)) => return self.literal(value),
             (Source | SdwaSource | SdwaDestination, _) => {
@@ -97,6 +97,26 @@ impl Builder {
         };
         self.put(operand.field, field)?;
         self.put(operand.switch, switch)
+    }
+
+    /// Sets an operand, which is not set yet, to whole VGPRs or SGPRs if they plainly suit it. Otherwise does nothing.
+    #[inline(always)]
+    pub fn plain_registers(&mut self, operand: &Operand, registers: Registers) -> bool {
+        let is_vector = registers.file == File::Vgpr;
+        let code = registers.first + if is_vector { 256 } else { 0 };
+        let unless = Value::Registers(registers).forbidding_tags() | Tags::BY_FORMAT;
+        let suits = (is_vector | (registers.file == File::Sgpr))
+            & (code.wrapping_sub(operand.code.first) <= operand.code.mask)
+            & (operand.scale == 1)
+            & (registers.count == operand.registers)
+            & registers.half.is_none()
+            & !operand.half.exists()
+            & !operand.tags.has(unless)
+            && !(operand.switch.exists() && operand.switch.is_set(&self.instruction.words));
+        if suits {
+            operand.code.add(&mut self.instruction.words, code);
+        }
+        suits
     }
 
     /// Sets a scattered image address.

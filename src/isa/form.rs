@@ -119,6 +119,8 @@ pub(crate) struct Plan {
     /// The bits that must equal the form's template.
     pub mask: u128,
     pub modifier_bits: u128,
+    /// The bits that change how a register operand reads: `neg`, `abs`, `sext` and the choice of file.
+    pub side_bits: u128,
     pub traits: Traits,
     pub first_operand: u16,
     pub first_modifier: u16,
@@ -179,6 +181,12 @@ impl Form {
     #[inline]
     pub fn modifiers(&self) -> &'static [Modifier] {
         self.plan().modifiers()
+    }
+
+    /// Whether the text has modifiers even when none is changed from the form's own value.
+    #[inline]
+    pub fn shows_modifiers(&self) -> bool {
+        self.plan().shows_modifiers
     }
 
     /// Whether some of the modifier's bits are part of what makes an instruction this form.

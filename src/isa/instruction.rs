@@ -34,6 +34,8 @@ pub struct Instruction {
     pub(crate) form: &'static Form,
     pub(crate) plan: &'static Plan,
     pub(crate) length: u8,
+    /// Whether decoding found every operand code to be a common one, which no range is misaligned for.
+    pub(crate) is_usual: bool,
     pub(crate) family: Family,
     /// How many registers a lane mask takes.
     pub(crate) mask_registers: u8,
@@ -186,6 +188,43 @@ impl Instruction {
             }
         }
         Some(std::array::from_fn(|index| if index < self.length.into() { words[index] } else { 0 }))
+    }
+
+    /// Whether any operand has a source modifier, or is moved to another register file.
+    #[inline]
+    pub fn has_side_bits(&self) -> bool {
+        self.bits() & self.plan.side_bits != 0
+    }
+
+    /// Whether any of the [side bits](Self::has_side_bits) are this operand's.
+    #[inline]
+    pub fn is_altered(&self, operand: &Operand) -> bool {
+        [operand.neg, operand.abs, operand.sext, operand.switch]
+            .iter()
+            .fold(0, |any, side| any | side.get(&self.words))
+            != 0
+    }
+
+    /// The operand's code, from 0 for `s0` to 511 for `v255`, and how many registers it takes. The code
+    /// is [`NO_CODE`](crate::NO_CODE) or more if it has none. Side bits, halves and formats are not applied.
+    #[inline]
+    pub fn code(&self, operand: &Operand) -> (u16, u8) {
+        (
+            operand.code.get(&self.words),
+            if operand.registers == 0 { self.mask_registers } else { operand.registers },
+        )
+    }
+
+    /// Whether the operand names the high half of its register.
+    #[inline]
+    pub fn names_high_half(&self, operand: &Operand) -> bool {
+        operand.half.is_set(&self.words)
+    }
+
+    /// `false` if no operand has a [`misaligned_code`](Self::misaligned_code).
+    #[inline]
+    pub fn may_be_misaligned(&self) -> bool {
+        !self.is_usual
     }
 
     /// The operand code of a scalar range whose low bits were dropped because it is misaligned.

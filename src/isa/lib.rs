@@ -13,13 +13,15 @@ mod image;
 mod instruction;
 mod operand;
 mod register;
+#[cfg(test)]
+mod tests;
 mod value;
 
 mod tables {
     use gfxobj_gpu::Family;
 
     use crate::form::{Alias, Form, Plan, Suffix, Traits};
-    use crate::operand::{Field, Kind, Modifier, Operand, Style, Tags};
+    use crate::operand::{CodeField, Field, Kind, Modifier, Operand, Style, Tags};
 
     include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 }
@@ -30,7 +32,7 @@ pub use encode::{Builder, Unencodable};
 pub use form::{Form, Mnemonic, Suffix, Traits};
 pub use image::Addresses;
 pub use instruction::{Instruction, MAX_WORDS, VgprBanks};
-pub use operand::{Kind, Modifier, Operand, SourceModifiers, Style, Tags};
+pub use operand::{Kind, Modifier, NO_CODE, Operand, SourceModifiers, Style, Tags};
 pub use register::{File, Half, Registers, Special};
 pub use tables::{Encoding, ModifierName, Role, Type};
 pub use value::{FloatConstant, Value};

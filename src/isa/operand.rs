@@ -11,6 +11,9 @@ flag_set! {
     Tags(u32)
 }
 
+/// Operand codes are below this.
+pub const NO_CODE: u16 = 512;
+
 /// A run of bits within one word: its width, then its position in the instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Field(pub u16);
@@ -58,6 +61,51 @@ impl Field {
     /// The field's bytes, each as a field.
     pub fn bytes(self) -> impl ExactSizeIterator<Item = Self> {
         (0..self.width() as u16 / 8).map(move |index| Self(8 << 8 | ((self.0 & 0xff) + 8 * index)))
+    }
+}
+
+/// An operand's field, prepared so that its operand code takes a shift, a mask and a sum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct CodeField {
+    word: u8,
+    shift: u8,
+    scale: u8,
+    /// Zero if the operand has no code.
+    pub mask: u16,
+    /// The code that a field of zero stands for.
+    pub first: u16,
+}
+
+impl CodeField {
+    /// Stands for the code of an operand that has none, and yet may be invalid or have a literal.
+    pub const UNCHECKED: u16 = NO_CODE + 1;
+
+    pub const fn new(kind: Kind, field: Field, scale: u8, tags: Tags) -> Self {
+        use Kind::*;
+        let first = match kind {
+            _ if tags.has(Tags::AGPR) => Self::UNCHECKED,
+            SdwaSource | SdwaDestination | ImageData | ImageAddress | Constant => Self::UNCHECKED,
+            Source => 0,
+            Vcc => 106,
+            Vgpr => 256,
+            _ => NO_CODE,
+        };
+        let (word, shift) = field.place();
+        let mask = if first < NO_CODE { field.largest() as u16 } else { 0 };
+        Self { word: word as u8, shift: shift as u8, scale, mask, first }
+    }
+
+    #[inline]
+    pub fn get(self, words: &Words) -> u16 {
+        (words[usize::from(self.word) % words.len()].wrapping_shr(self.shift.into()) as u16 & self.mask)
+            * u16::from(self.scale)
+            + self.first
+    }
+
+    /// Adds a code to a field that is zero.
+    #[inline]
+    pub fn add(self, words: &mut Words, code: u16) {
+        words[usize::from(self.word) & 7] |= u32::from(code - self.first).wrapping_shl(self.shift.into());
     }
 }
 
@@ -139,6 +187,7 @@ pub struct Operand {
     pub tags: Tags,
     /// Zero for a lane mask.
     pub(crate) registers: u8,
+    pub(crate) code: CodeField,
     /// The field counts in steps of this many registers.
     pub(crate) scale: u8,
     pub(crate) field: Field,
@@ -196,9 +245,17 @@ impl Operand {
     /// Whether the instruction works with `value` here. The encoding can often say more than that.
     #[inline]
     pub fn allows(&self, value: Value) -> bool {
-        let forbidding = match value {
+        !self.tags.has(value.forbidding_tags())
+    }
+}
+
+impl Value {
+    /// The tags of the operands that cannot have this value.
+    #[inline]
+    pub fn forbidding_tags(self) -> Tags {
+        match self {
             Value::Registers(Registers { file: File::Vgpr | File::Agpr, first, count, .. }) => {
-                let is_agpr = matches!(value, Value::Registers(Registers { file: File::Agpr, .. }));
+                let is_agpr = matches!(self, Value::Registers(Registers { file: File::Agpr, .. }));
                 let mut forbidding = if is_agpr { Tags::NO_VGPR | Tags::NO_AGPR } else { Tags::NO_VGPR };
                 if count > 1 && first % 2 == 1 {
                     forbidding = forbidding | Tags::ALIGNED;
@@ -213,9 +270,8 @@ impl Operand {
             Value::Special(..) => Tags::NO_SGPR,
             Value::Integer(_) | Value::Float(_) => Tags::NO_INLINE,
             Value::Literal(_) | Value::Literal64(_) => Tags::NO_LITERAL,
-            Value::Off | Value::Number(_) | Value::Scattered => return true,
-        };
-        !self.tags.has(forbidding)
+            Value::Off | Value::Number(_) | Value::Scattered => Tags::default(),
+        }
     }
 }
 
@@ -276,7 +332,10 @@ impl Modifier {
 
     #[inline]
     pub(crate) fn get(&self, words: &Words) -> u32 {
-        self.pieces().rev().fold(0, |value, field| value << field.width().max(1) | field.get(words))
+        match self.count {
+            1 => self.fields[0].get(words),
+            _ => self.pieces().rev().fold(0, |value, field| value << field.width().max(1) | field.get(words)),
+        }
     }
 
     pub(crate) fn put(&self, words: &mut Words, mut value: u32) {

@@ -2,7 +2,7 @@
 
 use gfxobj_gpu::{Family, Generation};
 
-use crate::register::{Registers, Special, scalar_registers};
+use crate::register::{File, Registers, Special, scalar_registers};
 use crate::tables::Type;
 
 /// The value of an operand.
@@ -104,6 +104,15 @@ impl Value {
             return Some(Self::Integer(signed as i8));
         }
         FloatConstant::of(family).find(|constant| constant.bits(ty) == unsigned).map(Self::Float)
+    }
+
+    /// What an operand code stands for in an operand of `count` registers, literals aside.
+    pub fn from_code(code: u16, count: u8, family: Family) -> Option<Self> {
+        match u8::try_from(code) {
+            Ok(code) if u32::from(code) >= LITERAL64_CODE => None,
+            Ok(code) => Self::from_scalar_code(code, count, family),
+            Err(_) => Some(Self::Registers(Registers::new(File::Vgpr, code - 256, count))),
+        }
     }
 
     /// What a code below 256 stands for, literals aside.

@@ -77,14 +77,15 @@ impl Line {
         self.put_padded(text, if wanted { N } else { 0 });
     }
 
+    #[inline]
     pub(crate) fn put_str(&mut self, text: &str) {
-        for piece in text.as_bytes().chunks(LONGEST_PIECE) {
-            self.bytes[self.length % CAPACITY..][..piece.len()].copy_from_slice(piece);
-            self.length += piece.len();
+        if let Some(room) = self.bytes[self.length % CAPACITY..].get_mut(..text.len()) {
+            room.copy_from_slice(text.as_bytes());
+            self.length += text.len();
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn decimal(&mut self, number: u32) {
         match DECIMALS.get(number as usize) {
             Some(digits) => self.put_padded(&digits.to_le_bytes(), (digits >> 56) as usize),
@@ -92,6 +93,7 @@ impl Line {
         }
     }
 
+    #[inline(never)]
     fn long_decimal(&mut self, number: u32) {
         self.decimal(number / 1000);
         self.put(&[100, 10, 1].map(|place| b'0' + (number / place % 10) as u8));

@@ -123,6 +123,8 @@ pub enum Action {
     Modifier(Modifier),
     /// The next form describes a second instruction in the same words.
     Pair,
+    /// An operand code that the shorter form has no meaning for announces this one.
+    Escaped,
 }
 
 /// The fields that an operand may have besides its own.

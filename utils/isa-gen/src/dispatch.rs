@@ -63,15 +63,16 @@ pub fn index(description: &Description, tables: &Tables<'_>) -> Result<Dispatch,
     Ok(dispatch)
 }
 
-/// A longer form goes before the shorter one that it starts like, and a mode's own before a fallback.
+/// A longer form goes before the shorter one that it starts like, unless that one cannot be mistaken for it.
+/// A mode's own form goes before a fallback.
 fn candidates<'a>(tables: &'a Tables<'a>, family: FamilyId) -> Vec<Candidate<'a>> {
     let present = tables.forms.iter().enumerate().filter(|(_, (_, families))| *families >> family & 1 != 0);
     let mut all = Vec::from_iter(present.map(|(index, (form, _))| {
         let plan = &tables.plans[form.plan];
         Candidate { index, form, mask: plan.mask, words: plan.words }
     }));
-    all.sort_by_key(|candidate| {
-        (Reverse(candidate.words), candidate.form.rank, Reverse(candidate.form.modes))
+    all.sort_by_key(|Candidate { form, words, .. }| {
+        (tables.plans[form.plan].is_escaped, Reverse(*words), form.rank, Reverse(form.modes))
     });
     all
 }

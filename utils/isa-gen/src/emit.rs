@@ -104,7 +104,7 @@ fn plans(out: &mut String, description: &Description, tables: &Tables<'_>) -> Re
         let sides =
             SIDE_FIELDS.iter().zip(operand.side_fields).map(|(name, side)| format!("{name}:{}", field(side)));
         format!(
-            "Operand{{role:Role::{},kind:Kind::{},ty:Type::{},registers:{},scale:{},tags:Tags({:#x}),field:{},{}}}",
+            "Operand{{role:Role::{},kind:Kind::{1},code:CodeField::new(Kind::{1},{6},{4},Tags({5:#x})),ty:Type::{2},registers:{3},scale:{4},tags:Tags({5:#x}),field:{6},{7}}}",
             roles[operand.role],
             operand.kind.to_upper_camel_case(),
             types[operand.ty],
@@ -133,10 +133,13 @@ fn plans(out: &mut String, description: &Description, tables: &Tables<'_>) -> Re
     array(out, "PLANS", "Plan", &tables.plans, |plan| {
         let (operands, modifiers) =
             (&tables.operand_lists[plan.operands], &tables.modifier_lists[plan.modifiers]);
+        let sides = operands.iter().flat_map(|operand| SIDE_FIELDS.iter().zip(operand.side_fields));
+        let sides =
+            sides.filter(|(name, _)| **name != "half").fold(0, |bits, (_, field)| bits | field.mask());
         let used =
             modifiers.iter().flat_map(|modifier| &modifier.fields).fold(0, |bits, field| bits | field.mask());
         format!(
-            "Plan{{mask:{:#x},modifier_bits:{used:#x},traits:Traits({:#x}),first_operand:{},operand_count:{},\
+            "Plan{{side_bits:{sides:#x},mask:{:#x},modifier_bits:{used:#x},traits:Traits({:#x}),first_operand:{},operand_count:{},\
              first_modifier:{},modifier_count:{},limits_modifiers:{},shows_modifiers:{},words:{},encoding:Encoding::{},suffix:Suffix::{}}}",
             plan.mask,
             plan.traits,

@@ -45,6 +45,7 @@ pub struct Layout<'a> {
     pub opcode_fields: Vec<Field>,
     pub opcode_offset: u32,
     pub is_first_of_pair: bool,
+    pub is_escaped: bool,
 }
 
 impl Layout<'_> {
@@ -193,6 +194,7 @@ impl<'a> Expansion<'a> {
             Action::Suffix(suffix) => layout.suffix = suffix,
             Action::OpcodeField(name) => layout.opcode_fields = Vec::from_iter(self.format.find(name)),
             Action::OpcodeOffset(offset) => layout.opcode_offset = *offset,
+            Action::Escaped => layout.is_escaped = true,
             Action::Pair => layout.is_first_of_pair = true,
             Action::Set(name, value) => self.fix(layout, name, *value),
             Action::Default(name, value) => {

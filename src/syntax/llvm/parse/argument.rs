@@ -95,7 +95,7 @@ impl Statement {
         tokens: &mut Lexer<'_>,
         symbols: &mut dyn Symbols,
     ) -> Parse<()> {
-        let Some(sample) = self.request.mnemonic.forms().iter().find(|form| set.has(form)) else {
+        let Some(sample) = self.request.own_forms.first() else {
             return Err(tokens.error("invalid instruction"));
         };
         let mut reader = Reader { set, tokens, symbols, statement: self, sample };
@@ -134,9 +134,21 @@ impl Reader<'_, '_> {
         {
             return Ok(());
         }
+        if self.statement.early_format.is_none()
+            && let position = self.tokens.position()
+            && let Some(registers) = self.quick_registers()
+        {
+            return self
+                .push(position, Item::Register(Value::Registers(registers), SourceModifiers::default()));
+        }
         match self.tokens.token() {
-            // Past the operands, `a16` is a modifier and not a register.
-            Token::Identifier if (kind.is_none() || !self.at_register()) && self.word()? => return Ok(()),
+            // These two are modifiers as well as registers.
+            Token::Identifier
+                if (matches!(self.tokens.text(), b"a16" | b"scc") || !self.at_register())
+                    && self.word()? =>
+            {
+                return Ok(());
+            }
             Token::Colon if self.tokens.byte_after() == b':' => return self.partner(),
             Token::LeftBracket if index == 1 && self.takes_scattered_addresses() => return self.addresses(),
             _ => {}
@@ -200,7 +212,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, position: Position, item: Item) -> Parse<()> {
         if let Item::Register(Value::Registers(registers), _) = item {
             let counts = &mut self.statement.register_counts;
@@ -219,7 +231,7 @@ impl Reader<'_, '_> {
     /// The mnemonic's forms on this processor, whatever its suffix.
     #[inline]
     pub fn forms(&self) -> impl Iterator<Item = &'static Form> {
-        self.statement.request.mnemonic.forms().iter().filter(|form| self.set.has(form))
+        self.statement.request.own_forms.iter().copied()
     }
 
     #[inline]

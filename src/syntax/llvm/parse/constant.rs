@@ -11,6 +11,13 @@ pub(super) struct Constant {
     pub is_inexact: bool,
 }
 
+/// What an operand can hold besides a literal of one word.
+#[derive(Clone, Copy)]
+pub(super) struct Room {
+    pub inline: bool,
+    pub long_literal: bool,
+}
+
 /// Whether `value` fits in `bits` bits, signed or unsigned.
 #[inline]
 pub(super) fn fits(value: i64, bits: u32) -> bool {
@@ -22,10 +29,13 @@ fn narrowed(value: f64, exponent_bits: u32, fraction_bits: u32) -> Option<u64> {
     let sign = u64::from(value.is_sign_negative()) << (exponent_bits + fraction_bits);
     let lowest_exponent = 2 - (1 << (exponent_bits - 1));
     let exponent = ((value.to_bits() >> 52 & 0x7ff) as i32 - 1023).max(lowest_exponent);
+    if exponent > 1 - lowest_exponent {
+        return None;
+    }
     let steps = value.abs() * 2f64.powi(fraction_bits as i32 - exponent);
     // A carry out of the fraction lands in the exponent, as it should.
     let bits = (((exponent - lowest_exponent) as u64) << fraction_bits) + steps.round_ties_even() as u64;
-    let is_infinite = !value.is_finite() || bits >> fraction_bits >= (1 << exponent_bits) - 1;
+    let is_infinite = bits >> fraction_bits >= (1 << exponent_bits) - 1;
     let is_lost = bits >> fraction_bits == 0 && steps.fract() != 0.0;
     (!is_infinite && !is_lost).then_some(sign | bits)
 }
@@ -49,9 +59,10 @@ pub(super) fn convert(
     number: Number,
     folded: SourceModifiers,
     ty: Type,
-    may_inline: bool,
+    room: Room,
     family: Family,
 ) -> Option<Constant> {
+    let has_half_constants = ty.bits() != 16 || family >= Family::Gfx8;
     let is_wide = ty.bits() == 64;
     let has_long_literals = is_wide && family >= Family::Gfx1250;
     let signed = |bits: u64, sign: u64| {
@@ -71,13 +82,13 @@ pub(super) fn convert(
         }
     };
     let exact = |value| Some(Constant { value, is_inexact: false });
-    let inline = Value::inline(bits, ty, family).filter(|_| may_inline);
+    let inline = Value::inline(bits, ty, family)
+        .filter(|inline| room.inline && (has_half_constants || matches!(inline, Value::Integer(_))));
     let (high, low) = ((bits >> 32) as u32, bits as u32);
     match (number.mark, inline, number.written) {
         (None, Some(inline), _) => exact(inline),
-        _ if !is_wide => {
-            exact(Value::Literal(if ty.bits() == 16 && number.mark.is_none() { low & 0xffff } else { low }))
-        }
+        (None, ..) if matches!(ty, Type::F16 | Type::Bf16) => exact(Value::Literal(low & 0xffff)),
+        _ if !is_wide => exact(Value::Literal(low)),
         (Some(Mark::Lit64), ..) if has_long_literals => exact(Value::Literal64(bits)),
         (.., Written::Float(_)) if ty == Type::B64 => inline.and(exact(Value::Literal(high))),
         (None, _, Written::Float(_)) if has_long_literals && low != 0 => exact(Value::Literal64(bits)),
@@ -93,7 +104,9 @@ pub(super) fn convert(
             exact(Value::Literal(if ty == Type::F64 && !fits(bits as i64, 32) { high } else { low }))
         }
         _ if ty == Type::F64 && low == 0 => exact(Value::Literal(high)),
-        _ if ty == Type::B64 && bits <= i32::MAX as u64 => exact(Value::Literal(low)),
+        _ if ty == Type::B64 && (bits <= i32::MAX as u64 || !room.long_literal && fits(bits as i64, 32)) => {
+            exact(Value::Literal(low))
+        }
         _ => exact(Value::Literal64(bits)),
     }
 }

@@ -7,9 +7,10 @@ use gfxobj_isa::{
 };
 
 use super::argument::{Argument, Item, Number, Statement, Written};
-use super::constant::{self, fits};
+use super::constant::{self, Room, fits};
 use super::modifier::is_cache_policy;
 use crate::llvm::Spelling;
+use crate::llvm::print::is_packed_sdwa;
 
 /// No form has more operands than this.
 const MOST_OPERANDS: usize = 12;
@@ -153,7 +154,23 @@ impl<'a> Fit<'a> {
     }
 
     #[inline]
-    fn register(&mut self, operand: &Operand, mut value: Value, modifiers: SourceModifiers) -> Option<()> {
+    fn register(&mut self, operand: &Operand, value: Value, modifiers: SourceModifiers) -> Option<()> {
+        if let Value::Registers(registers) = value
+            && modifiers == SourceModifiers::default()
+            && self.strictness != Strictness::Elsewhere
+            && self.builder.plain_registers(operand, registers)
+        {
+            return Some(());
+        }
+        self.any_register(operand, value, modifiers)
+    }
+
+    fn any_register(
+        &mut self,
+        operand: &Operand,
+        mut value: Value,
+        modifiers: SourceModifiers,
+    ) -> Option<()> {
         let mut wanted = self.builder.peek().register_count(operand);
         let is_either = self.set.subtarget().either_wave_size && operand.tags.has(Tags::MASK);
         if is_either && matches!(value, Value::Registers(Registers { count: 1, .. }) | Value::Special(_, 1)) {
@@ -206,6 +223,10 @@ impl<'a> Fit<'a> {
         if modifiers == SourceModifiers::default()
             || self.builder.source_modifiers(operand, modifiers).is_ok()
         {
+            return Some(());
+        }
+        if modifiers.sext && is_packed_sdwa(operand) {
+            self.spelling.lost_sext[usize::from(operand.role == Role::Src1)] = true;
             return Some(());
         }
         // Some forms can negate a source but not take its magnitude.
@@ -328,10 +349,13 @@ impl<'a> Fit<'a> {
         if matches!(number.written, Written::Symbolic(_)) && !takes_symbol {
             return None;
         }
-        let may_inline = !matches!(operand.kind, Kind::Constant | Kind::Word) && operand.ty != Type::PkRaw;
-        let constant = constant::convert(number, folded, operand.ty, may_inline, self.set.family())?;
+        let room = Room {
+            inline: !matches!(operand.kind, Kind::Constant | Kind::Word) && operand.ty != Type::PkRaw,
+            long_literal: self.form.words() == 1,
+        };
+        let constant = constant::convert(number, folded, operand.ty, room, self.set.family())?;
         self.is_inexact |= constant.is_inexact;
-        self.spelling.marks_literal |= number.mark.is_some();
+        self.spelling.marks_literal[usize::from(operand.kind == Kind::Constant)] |= number.mark.is_some();
         let value = match (operand.kind, constant.value) {
             (Kind::Word, Value::Literal(bits)) => Value::Number(bits),
             (Kind::Constant, Value::Literal(high)) if operand.ty == Type::F64 => {
@@ -366,6 +390,7 @@ impl<'a> Fit<'a> {
             ) => value,
             _ => return None,
         };
+        self.spelling.is_negative = value < 0 && operand.bits() == 16;
         if operand.role == Role::Offset {
             if !in_range(value, operand.bits(), operand.kind == Kind::SignedHex) {
                 (self.form.encoding() == Encoding::Smem).then(|| self.note(Flaw::Operand(self.next)))?;
@@ -413,6 +438,9 @@ impl<'a> Fit<'a> {
     /// They come in the form's order, except among the parts of a cache policy.
     #[inline]
     fn modifiers(&mut self) -> Result<(), usize> {
+        if self.next == self.statement.arguments.len() && !self.form.shows_modifiers() {
+            return Ok(());
+        }
         let all = self.form.modifiers();
         let mut from = 0;
         while let Some(&Argument { item, .. }) = self.statement.arguments.get(self.next) {
@@ -452,7 +480,9 @@ impl<'a> Fit<'a> {
             self.next += 1;
         }
         // A modifier that the form has built in must be written.
-        for modifier in all.iter().filter(|modifier| self.statement.modifier(modifier.name).is_none()) {
+        for modifier in all.iter().filter(|modifier| {
+            self.form.shows_modifiers() && self.statement.modifier(modifier.name).is_none()
+        }) {
             if matches!(modifier.style, Style::Dpp | Style::Lanes) {
                 return Err(self.next);
             }

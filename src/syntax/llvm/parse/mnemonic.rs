@@ -1,12 +1,10 @@
 //! The instruction that a statement asks for, and why a processor may lack it.
 
-use std::sync::LazyLock;
-
-use foldhash::HashMap;
 use gfxobj_gpu::{Generation, Subtarget, WaveSize};
 use gfxobj_isa::{Encoding, Form, InstructionSet, Mnemonic};
 
 use super::Parse;
+use super::index::{Index, Named};
 use crate::{Lexer, Position, SyntaxError};
 
 /// A name this far from a mnemonic, in insertions and deletions, is suggested.
@@ -23,14 +21,9 @@ pub(super) enum Variant {
 }
 
 impl Variant {
-    /// The longest first.
-    const SUFFIXES: [(Self, &str); 5] = [
-        (Self::E64Dpp, "_e64_dpp"),
-        (Self::Sdwa, "_sdwa"),
-        (Self::E32, "_e32"),
-        (Self::E64, "_e64"),
-        (Self::Dpp, "_dpp"),
-    ];
+    fn name(self) -> &'static str {
+        ["e32", "e64", "sdwa", "dpp", "e64_dpp"][self as usize]
+    }
 
     #[inline]
     pub fn of(form: &Form) -> Self {
@@ -49,6 +42,8 @@ pub(super) struct Request {
     pub mnemonic: Mnemonic,
     /// The name before any alias was followed.
     pub written: Mnemonic,
+    /// The forms that this processor has, whatever the suffix.
+    pub own_forms: &'static [&'static Form],
     /// What a suffix asked for.
     pub variant: Option<Variant>,
     pub position: Position,
@@ -57,24 +52,32 @@ pub(super) struct Request {
 /// The mnemonic that `name` stands for on `set`, with the variant that its suffix asks for.
 #[inline]
 pub(super) fn look_up(set: &InstructionSet, name: &[u8], position: Position) -> Option<Request> {
-    static BY_NAME: LazyLock<HashMap<&[u8], Mnemonic>> =
-        LazyLock::new(|| Mnemonic::all().map(|mnemonic| (mnemonic.name().as_bytes(), mnemonic)).collect());
     let (stem, variant) = without_suffix(name);
-    let Some(&written) = BY_NAME.get(stem) else {
+    let Some(Named { written, mnemonic, is_long, forms }) = Index::of(set).get(stem) else {
         return name
             .iter()
             .any(u8::is_ascii_uppercase)
             .then(|| look_up(set, &name.to_ascii_lowercase(), position))?;
     };
-    let (mnemonic, is_long) = set.aliased(written).unwrap_or((written, false));
-    Some(Request { mnemonic, written, variant: variant.or(is_long.then_some(Variant::E64)), position })
+    Some(Request {
+        mnemonic,
+        written,
+        own_forms: forms,
+        variant: variant.or(is_long.then_some(Variant::E64)),
+        position,
+    })
 }
 
 #[inline]
 fn without_suffix(name: &[u8]) -> (&[u8], Option<Variant>) {
-    let stripped =
-        |&(variant, suffix): &(Variant, &str)| Some((name.strip_suffix(suffix.as_bytes())?, Some(variant)));
-    Variant::SUFFIXES.iter().find_map(stripped).unwrap_or((name, None))
+    match name {
+        [stem @ .., b'_', b'e', b'3', b'2'] => (stem, Some(Variant::E32)),
+        [stem @ .., b'_', b'e', b'6', b'4'] => (stem, Some(Variant::E64)),
+        [stem @ .., b'_', b'e', b'6', b'4', b'_', b'd', b'p', b'p'] => (stem, Some(Variant::E64Dpp)),
+        [stem @ .., b'_', b'd', b'p', b'p'] => (stem, Some(Variant::Dpp)),
+        [stem @ .., b'_', b's', b'd', b'w', b'a'] => (stem, Some(Variant::Sdwa)),
+        _ => (name, None),
+    }
 }
 
 impl Request {
@@ -105,9 +108,9 @@ impl Request {
         }
         let exists_on = |set: &InstructionSet| self.mnemonic.forms().iter().any(|form| set.has(form));
         let wave32 = InstructionSet::new(Subtarget { wave_size: WaveSize::Wave32, ..set.subtarget() });
-        let message = match Variant::SUFFIXES.iter().find(|(variant, _)| Some(*variant) == self.variant) {
-            Some((_, suffix)) if exists_on(set) => {
-                format!("{} variant of this instruction is not supported", &suffix[1..])
+        let message = match self.variant {
+            Some(variant) if exists_on(set) => {
+                format!("{} variant of this instruction is not supported", variant.name())
             }
             _ if set.subtarget().generation() >= Generation::Gfx10 && exists_on(&wave32) => {
                 "instruction requires wavesize=32".into()

@@ -7,6 +7,7 @@ mod argument;
 mod constant;
 mod fit;
 mod immediate;
+mod index;
 mod mnemonic;
 mod modifier;
 mod register;
@@ -92,7 +93,7 @@ pub fn echo(_set: &InstructionSet, parsed: &Parsed, expression: &[u8], line: &mu
     line.clear();
     let around =
         Surroundings { omit_branch_distance: kind == Some(FixupKind::Branch), ..Surroundings::default() };
-    super::print::print_spelt(&parsed.instruction, around, Some(parsed.spelling), line);
+    super::print::print_spelt(&parsed.instruction, around, parsed.spelling, line);
     let text = line.as_bytes();
     let replaced = match kind {
         Some(FixupKind::Literal32 | FixupKind::Literal64) => line.literal_span(),

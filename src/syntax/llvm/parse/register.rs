@@ -35,6 +35,20 @@ fn number(digits: &[u8]) -> Option<u32> {
     if digits.is_empty() { None } else { digits.iter().try_fold(0, add) }
 }
 
+/// Up to three decimal digits, and what follows. A leading zero would make them octal.
+#[inline(always)]
+fn short_number(text: &[u8]) -> Option<(u16, &[u8])> {
+    let digit = |byte: &u8| u16::from(byte - b'0');
+    match text {
+        [a @ b'1'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9', rest @ ..] => {
+            Some((digit(a) * 100 + digit(b) * 10 + digit(c), rest))
+        }
+        [a @ b'1'..=b'9', b @ b'0'..=b'9', rest @ ..] => Some((digit(a) * 10 + digit(b), rest)),
+        [a @ b'0'..=b'9', rest @ ..] => Some((digit(a), rest)),
+        _ => None,
+    }
+}
+
 /// Whether a register starts at this token.
 #[inline]
 pub(super) fn starts_register(tokens: &Lexer<'_>) -> bool {
@@ -51,6 +65,34 @@ impl Reader<'_, '_> {
     #[inline]
     pub fn at_register(&self) -> bool {
         starts_register(self.tokens)
+    }
+
+    /// The usual spellings of valid registers, `v1` and `s[2:3]`, straight from their bytes.
+    #[inline(always)]
+    pub fn quick_registers(&mut self) -> Option<Registers> {
+        let (file, rest) = match self.tokens.rest() {
+            [b'v', rest @ ..] => (File::Vgpr, rest),
+            [b's', rest @ ..] => (File::Sgpr, rest),
+            _ => return None,
+        };
+        let (first, last, length) = match rest {
+            [b'[', rest @ ..] => {
+                let (first, [b':', rest @ ..]) = short_number(rest)? else { return None };
+                let (last, [b']', rest @ ..]) = short_number(rest)? else { return None };
+                (first, last, (rest.first() != Some(&b'.')).then(|| self.tokens.rest().len() - rest.len())?)
+            }
+            _ => {
+                let (first, after) = short_number(rest)?;
+                let length = self.tokens.text().len();
+                (first, first, (1 + rest.len() - after.len() == length).then_some(length)?)
+            }
+        };
+        let count = last.checked_sub(first).filter(|more| matches!(more, 0..=3 | 7))? as u8 + 1;
+        let is_aligned = file == File::Vgpr || first % Registers::scalar_alignment(count) == 0;
+        (is_aligned && last < file.size(self.set.family())).then(|| {
+            self.tokens.skip_bytes(length);
+            Registers::new(file, first, count)
+        })
     }
 
     /// A register that the processor has.

@@ -13,19 +13,13 @@ use crate::SyntaxError;
 const INEXACT: &str =
     "Can't encode literal as exact 64-bit floating-point operand. Low 32-bits will be set to zero";
 
-const LOST_CLAMP: &str = "clamp has no effect: this GPU has no bit for it in this instruction";
+const LOST_MODIFIER: &str = "a modifier has no effect, because this instruction has no bit for it";
 
 #[inline]
 pub(super) fn instruction(set: &InstructionSet, statement: &Statement, rules: Rules) -> Parse<Parsed> {
     let strictness = if rules == Rules::Waived { Strictness::Encodable } else { Strictness::Exact };
     let mut first_error = None;
-    for form in statement
-        .request
-        .mnemonic
-        .forms()
-        .iter()
-        .filter(|form| set.has(form) && statement.request.allows(form))
-    {
+    for form in statement.request.own_forms.iter().filter(|form| statement.request.allows(form)) {
         let mut fit = Fit::new(set, statement, form, strictness);
         if fit.run().is_err() {
             continue;
@@ -64,7 +58,11 @@ fn finish(set: &InstructionSet, statement: &Statement, fit: &Fit<'_>, rules: Rul
         instruction: review.instruction,
         fixup,
         spelling: fit.spelling,
-        warning: fit.is_inexact.then_some(INEXACT).or(fit.spelling.has_lost_clamp.then_some(LOST_CLAMP)),
+        warning: fit
+            .is_inexact
+            .then_some(INEXACT)
+            .or((fit.spelling.has_lost_clamp || fit.spelling.lost_sext.contains(&true))
+                .then_some(LOST_MODIFIER)),
     })
 }
 

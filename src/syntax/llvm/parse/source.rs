@@ -1,11 +1,12 @@
 //! A register or a number, with `-`, `|...|`, `neg`, `abs`, `sext` and `lit` around it.
 
-use gfxobj_isa::{Kind, Operand, SourceModifiers, Tags};
+use gfxobj_isa::{Kind, SourceModifiers, Tags};
 
 use super::Parse;
 use super::argument::{Argument, Item, Mark, Number, Reader, Written};
 use super::register::starts_register;
 use crate::expression::{self, Expression};
+use crate::llvm::print::is_packed_sdwa;
 use crate::{Lexer, SyntaxError, Token};
 
 /// Whether `|`, `abs(`, `neg(` or `sext(` starts here.
@@ -76,7 +77,11 @@ impl Reader<'_, '_> {
                 form.operands().iter().filter(|operand| operand.tags.has(Tags::SECOND) == second.is_some())
             };
             let without_vcc = operands().filter(|operand| operand.kind != Kind::Vcc).nth(index);
-            for one in operands().nth(index).into_iter().chain(without_vcc).map(Operand::offers) {
+            for operand in operands().nth(index).into_iter().chain(without_vcc) {
+                let one = SourceModifiers {
+                    sext: operand.offers().sext || is_packed_sdwa(operand),
+                    ..operand.offers()
+                };
                 offered = SourceModifiers {
                     neg: offered.neg | one.neg,
                     abs: offered.abs | one.abs,

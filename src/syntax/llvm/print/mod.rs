@@ -1,14 +1,18 @@
 //! From an instruction to its text.
 
+mod common;
 mod immediate;
 mod modifier;
 mod operand;
 
 use gfxobj_isa::{
-    Encoding, File, Instruction, InstructionSet, Kind, Mnemonic, ModifierName, Suffix, Tags, Value, VgprBanks,
+    Encoding, File, Instruction, InstructionSet, Mnemonic, ModifierName, Operand, Suffix, Tags, Value,
+    VgprBanks,
 };
 
-pub(crate) use self::operand::registers;
+use self::common::Common;
+use self::operand::Printer;
+pub(crate) use self::operand::{is_packed_sdwa, registers};
 use crate::Line;
 
 /// What an instruction's text depends on besides its own bits.
@@ -24,70 +28,93 @@ pub struct Surroundings {
 pub struct Spelling {
     /// The size of an image address in one range.
     pub(crate) address_registers: Option<u8>,
-    /// Its literal stood in `lit(...)` or `lit64(...)`.
-    pub(crate) marks_literal: bool,
+    /// Whether a source's literal, and the constant, stood in `lit(...)` or `lit64(...)`.
+    pub(crate) marks_literal: [bool; 2],
+    /// Its immediate was a negative number.
+    pub(crate) is_negative: bool,
     pub(crate) has_op_sel: bool,
     /// It has a `clamp` that the encoding has no bit for.
     pub(crate) has_lost_clamp: bool,
+    /// Which of the two sources had a `sext` that the encoding has no bit for.
+    pub(crate) lost_sext: [bool; 2],
     /// Where either wave size is taken: the lane mask that is written, and the one that is read.
     pub(crate) masks: [Option<Value>; 2],
 }
 
 /// Appends the mnemonic, operands and modifiers.
-pub fn print(_set: &InstructionSet, instruction: &Instruction, around: Surroundings, line: &mut Line) {
-    print_spelt(instruction, around, None, line);
+pub fn print(set: &InstructionSet, instruction: &Instruction, around: Surroundings, line: &mut Line) {
+    let is_plain = around.vgpr_banks == VgprBanks::default() && !set.subtarget().either_wave_size;
+    let common = is_plain.then(|| Common::of(instruction.family()));
+    print_all(&Printer { instruction, around, spelling: None }, common, line);
 }
 
-/// With a spelling, as llvm-mc echoes what it assembled.
-#[inline(always)]
+/// As llvm-mc echoes what it assembled.
 pub(super) fn print_spelt(
     instruction: &Instruction,
     around: Surroundings,
-    spelling: Option<Spelling>,
+    spelling: Spelling,
     line: &mut Line,
 ) {
-    let operands = operand::Printer { instruction, banks: around.vgpr_banks, spelling };
+    let printer = Printer { instruction, around, spelling: Some(spelling) };
+    print_all(&printer, None, line);
+}
+
+#[inline(always)]
+fn print_all(printer: &Printer<'_>, common: Option<&Common>, line: &mut Line) {
+    let instruction = printer.instruction;
     let form = instruction.form();
     mnemonic(form.mnemonic(), line);
     let (suffix, length) = suffix(form.suffix());
     line.put_padded(suffix, length);
-    let mut needs_comma = false;
-    let mut partner = form.partner();
-    for operand in instruction.operands() {
-        if operand.tags.has(Tags::SECOND)
-            && let Some(partner) = partner.take()
-        {
-            line.put(b" :: ");
-            mnemonic(partner, line);
-            needs_comma = false;
+    let has_side_bits = instruction.has_side_bits();
+    let operands = |operands: &[Operand], line: &mut Line| {
+        let mut needs_comma = false;
+        for operand in operands {
+            let is_written = common.is_some_and(|common| {
+                !(has_side_bits && instruction.is_altered(operand))
+                    && common.print(instruction, operand, needs_comma, line)
+            });
+            needs_comma = is_written || printer.print(operand, needs_comma, line);
         }
-        line.put_if(needs_comma, b",");
-        needs_comma = operand.kind != Kind::Target;
-        match instruction.value(operand) {
-            Value::Number(0) if operand.kind == Kind::Endpgm => {}
-            Value::Number(_) if operand.kind == Kind::Branch && around.omit_branch_distance => line.put(b" "),
-            value => {
-                line.put(b" ");
-                operands.print(operand, value, line);
+    };
+    match form.partner() {
+        None => operands(instruction.operands(), line),
+        Some(partner) => {
+            for half in instruction
+                .operands()
+                .chunk_by(|one, next| one.tags.has(Tags::SECOND) == next.tags.has(Tags::SECOND))
+            {
+                if half[0].tags.has(Tags::SECOND) {
+                    line.put(b" :: ");
+                    mnemonic(partner, line);
+                }
+                operands(half, line);
             }
         }
     }
-    line.put_if(spelling.is_some_and(|spelling| spelling.has_lost_clamp), b" clamp");
+    if let Some(spelling) = printer.spelling {
+        return spelt_modifiers(instruction, spelling, line);
+    }
     for (modifier, value) in instruction.shown_modifiers() {
-        let value = match spelling {
-            Some(spelling) if modifier.name == ModifierName::OpSel => match instruction.form().encoding() {
-                Encoding::Vinterp if !spelling.has_op_sel => continue,
-                // An accumulator is also the third source.
-                _ if modifier.bits() == 4
-                    && instruction.operands().len() == 3
-                    && instruction.operands()[0].names_half() =>
-                {
-                    value | value >> 1 & 4
-                }
-                _ => value,
-            },
-            _ => value,
-        };
+        modifier::print(instruction, modifier, value, line);
+    }
+}
+
+fn spelt_modifiers(instruction: &Instruction, spelling: Spelling, line: &mut Line) {
+    line.put_if(spelling.has_lost_clamp, b" clamp");
+    for (modifier, mut value) in instruction.shown_modifiers() {
+        match (modifier.name, instruction.operands()) {
+            (ModifierName::OpSel, _)
+                if instruction.form().encoding() == Encoding::Vinterp && !spelling.has_op_sel =>
+            {
+                continue;
+            }
+            // An accumulator is also the third source.
+            (ModifierName::OpSel, [result, _, _]) if modifier.bits() == 4 && result.names_half() => {
+                value |= value >> 1 & 4
+            }
+            _ => {}
+        }
         modifier::print(instruction, modifier, value, line);
     }
 }
@@ -118,6 +145,10 @@ fn suffix(suffix: Suffix) -> (&'static [u8; 8], usize) {
 /// What LLVM's disassembler says of the instruction in a trailing comment, if anything.
 #[inline]
 pub fn remark(_set: &InstructionSet, instruction: &Instruction) -> Option<String> {
+    instruction.may_be_misaligned().then(|| misalignments(instruction))?
+}
+
+fn misalignments(instruction: &Instruction) -> Option<String> {
     let mut remark: Option<String> = None;
     for operand in instruction.operands() {
         if let Some(code) = instruction.misaligned_code(operand)

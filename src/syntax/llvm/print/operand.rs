@@ -1,25 +1,35 @@
 //! Registers and constants.
 
 use gfxobj_isa::{
-    File, FloatConstant, Half, Instruction, Kind, Operand, Registers, SourceModifiers, Special, Tags, Type,
-    Value, VgprBanks,
+    File, FloatConstant, Half, Instruction, Kind, Operand, Registers, Role, SourceModifiers, Special, Tags,
+    Type, Value, VgprBanks,
 };
 
-use super::{Spelling, immediate};
+use super::{Spelling, Surroundings, immediate};
 use crate::Line;
 use crate::llvm::names;
 
 pub(super) struct Printer<'a> {
     pub instruction: &'a Instruction,
-    pub banks: VgprBanks,
+    pub around: Surroundings,
     pub spelling: Option<Spelling>,
 }
 
 impl Printer<'_> {
-    #[inline]
-    pub fn print(&self, operand: &Operand, value: Value, line: &mut Line) {
+    /// Writes the operand with what separates it from the last; whether the next one needs a comma.
+    #[inline(never)]
+    pub fn print(&self, operand: &Operand, needs_comma: bool, line: &mut Line) -> bool {
+        line.put_if(needs_comma, b",");
+        let value = self.instruction.value(operand);
+        if operand.kind == Kind::Endpgm && value == Value::Number(0) {
+            return false;
+        }
+        line.put(b" ");
+        if operand.kind == Kind::Branch && self.around.omit_branch_distance {
+            return false;
+        }
         let is_ordinary = self.instruction.source_modifiers(operand) == SourceModifiers::default()
-            && self.banks == VgprBanks::default()
+            && self.around.vgpr_banks == VgprBanks::default()
             && self.spelling.is_none()
             && !operand.tags.has(Tags::OPENS | Tags::CLOSES)
             && operand.allows(value);
@@ -28,12 +38,19 @@ impl Printer<'_> {
             _ if is_ordinary => self.bare(operand, value, line),
             _ => self.decorated(operand, value, line),
         }
+        operand.kind != Kind::Target
     }
 
     #[inline(never)]
     fn decorated(&self, operand: &Operand, value: Value, line: &mut Line) {
         let value = self.spelling.map_or(value, |spelling| spelling.resized(operand, value));
-        let SourceModifiers { neg, abs, sext } = self.instruction.source_modifiers(operand);
+        let SourceModifiers { neg, abs, sext } = match self.spelling.filter(|_| is_packed_sdwa(operand)) {
+            Some(spelling) => SourceModifiers {
+                sext: spelling.lost_sext[usize::from(operand.role == Role::Src1)],
+                ..SourceModifiers::default()
+            },
+            None => self.instruction.source_modifiers(operand),
+        };
         let is_register = matches!(value, Value::Registers(_) | Value::Special(..));
         // `-1` would be another constant.
         let spells_neg = neg && !abs && !is_register && !self.is_marked(operand, value);
@@ -59,7 +76,7 @@ impl Printer<'_> {
     /// The register that is really meant, if `s_set_vgpr_msb` has moved it.
     fn banked(&self, operand: &Operand, value: Value, line: &mut Line) {
         if let Value::Registers(low @ Registers { file: File::Vgpr, .. }) = value
-            && let offset @ 1.. = self.banks.offset(operand)
+            && let offset @ 1.. = self.around.vgpr_banks.offset(operand)
         {
             line.put(b" /*");
             registers(Registers { first: low.first + offset, ..low }, line);
@@ -69,15 +86,19 @@ impl Printer<'_> {
 
     fn bare(&self, operand: &Operand, value: Value, line: &mut Line) {
         match value {
-            Value::Registers(value) => registers(value, line),
-            Value::Special(special, count) => line.put_str(names::special(special, count)),
-            Value::Integer(number) => line.signed(number.into()),
+            Value::Registers(_) | Value::Special(..) | Value::Integer(_) => simple(value, operand.ty, line),
             Value::Float(constant) if self.spelling.is_some() || operand.tags.has(Tags::NO_INLINE) => {
                 line.put_str(names::float(constant, operand.ty))
             }
             Value::Float(constant) => float(constant, operand.ty, line),
             Value::Literal(bits) => line.put_literal(|line| self.literal(operand, bits, line)),
             Value::Literal64(bits) => line.put_literal(|line| self.literal64(operand, bits, line)),
+            Value::Number(number)
+                if self.spelling.is_some_and(|spelling| spelling.is_negative)
+                    && matches!(operand.kind, Kind::Branch | Kind::Small) =>
+            {
+                line.signed((number as i16).into())
+            }
             Value::Number(number) if operand.kind == Kind::Version && self.spelling.is_some() => {
                 line.hex(number.into())
             }
@@ -97,7 +118,9 @@ impl Printer<'_> {
     fn is_marked(&self, operand: &Operand, value: Value) -> bool {
         match (value, self.spelling) {
             (Value::Literal64(..0x1_0000_0000), _) if operand.ty == Type::F64 => true,
-            (Value::Literal(_) | Value::Literal64(_), Some(spelling)) => spelling.marks_literal,
+            (Value::Literal(_) | Value::Literal64(_), Some(spelling)) => {
+                spelling.marks_literal[usize::from(operand.kind == Kind::Constant)]
+            }
             (Value::Literal(bits), None) => {
                 let may_inline = operand.kind != Kind::Constant
                     && !operand.tags.has(Tags::NO_INLINE)
@@ -156,14 +179,31 @@ impl Spelling {
     }
 }
 
+/// llvm-mc encodes only `neg` and `abs` for such an operand, and echoes only `sext`.
+pub(crate) fn is_packed_sdwa(operand: &Operand) -> bool {
+    operand.kind == Kind::SdwaSource && operand.tags.has(Tags::PACKED)
+}
+
 /// LLVM complains of fewer registers than its assembler refuses.
 fn escapes_complaint(operand: &Operand, value: Value) -> bool {
     match value {
         Value::Special(Special::LdsDirect, _) => {
-            operand.bits() == 9 && !operand.tags.has(Tags::NO_VGPR | Tags::NO_SGPR)
+            operand.tags.has(Tags::MASK)
+                || operand.bits() == 9 && !operand.tags.has(Tags::NO_VGPR | Tags::NO_SGPR)
         }
         Value::Special(special, _) if special.is_constant() => true,
         _ => operand.tags.has(Tags::MASK),
+    }
+}
+
+/// A register or an inline constant.
+pub(super) fn simple(value: Value, ty: Type, line: &mut Line) {
+    match value {
+        Value::Registers(value) => registers(value, line),
+        Value::Special(special, count) => line.put_str(names::special(special, count)),
+        Value::Integer(number) => line.signed(number.into()),
+        Value::Float(constant) => float(constant, ty, line),
+        _ => {}
     }
 }
 

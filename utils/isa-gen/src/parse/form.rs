@@ -48,6 +48,7 @@ impl Description {
             }
             ["with", role, ref options @ ..] => Action::With(self.role_or_any(role)?, self.options(options)?),
             ["pair"] => Action::Pair,
+            ["escaped"] => Action::Escaped,
             [name, ref rest @ ..] if name.starts_with('+') => {
                 Action::Modifier(self.modifier(&name[1..], rest)?)
             }

@@ -75,6 +75,9 @@ impl Reader<'_, '_> {
             return None;
         }
         let modifiers = || self.forms().flat_map(|form| form.modifiers());
+        if self.statement.arguments.len() < self.sample.operands().len() && self.at_register() {
+            return None;
+        }
         let is_gfx12 = self.generation() >= Generation::Gfx12;
         let has_policy = || {
             self.sample.encoding() == Encoding::Smrd
@@ -126,7 +129,7 @@ impl Reader<'_, '_> {
         let most = operands.len()
             + operands.iter().map(listed).sum::<usize>()
             + usize::from(form.partner().is_some());
-        let written = self.statement.arguments.iter().filter(|argument| !matches!(argument.item, Item::Modifier(name, _) if is_cache_policy(name) || form.modifiers().iter().all(|modifier| modifier.name != name)));
+        let written = self.statement.arguments.iter().filter(|argument| !matches!(argument.item, Item::Modifier(name, _) if is_cache_policy(name) || matches!(name, ModifierName::Offset | ModifierName::Clamp) && form.modifiers().iter().all(|modifier| modifier.name != name)));
         (operands.len() - optional..=most + rank).contains(&written.count())
     }
 

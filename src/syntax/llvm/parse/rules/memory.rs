@@ -61,6 +61,7 @@ impl Review<'_> {
             (Encoding::Smem, _) if has_resource || generation == Generation::Gfx8 => (20, false, ""),
             (Encoding::Smem, _) => (21, true, ""),
             (Encoding::Mubuf | Encoding::Mtbuf, _) if is_gfx12 => (23, false, " for buffer ops"),
+            (Encoding::Mubuf | Encoding::Mtbuf, _) if !in_range(offset, 16, false) => (16, false, ""),
             (_, Some(modifier)) => (modifier.bits(), modifier.style == Style::Signed, ""),
             (_, None) => return Ok(()),
         };

@@ -37,7 +37,8 @@ impl Review<'_> {
     pub fn check(&self) -> Parse<()> {
         use Encoding::*;
         match self.instruction.form().encoding() {
-            Sop1 | Sop2 | Sopc | Sopp => self.one_literal()?,
+            Sop1 => self.barrier_source()?,
+            Sop2 | Sopc | Sopp => self.one_literal()?,
             Sopk => self.wait_source()?,
             E32 | E64 | Sdwa | Dpp | Dpp8 | E64Dpp | E64Dpp8 | Vop3p | Mfma | Vinterp | Vopd | Vopd3 => {
                 self.vector()?
@@ -126,6 +127,18 @@ impl Review<'_> {
         };
         let blamed = self.written_operands().find(is_same_source).map_or(flawed, |(_, argument)| argument);
         Err(SyntaxError::new(blamed.position, SECOND_LITERAL))
+    }
+
+    fn barrier_source(&self) -> Parse<()> {
+        let Some((operand, argument)) = self.written(Role::Src0).filter(|_| self.has(Traits::M0_SOURCE))
+        else {
+            return Ok(());
+        };
+        let is_right = matches!(
+            self.instruction.value(operand),
+            Value::Special(Special::M0, _) | Value::Integer(_) | Value::Float(_)
+        );
+        forbid(!is_right, argument.position, "invalid operand for instruction")
     }
 
     fn wait_source(&self) -> Parse<()> {

@@ -15,16 +15,7 @@ use crate::llvm::parse::argument::{Argument, Item};
 impl Review<'_> {
     #[inline]
     pub(super) fn vector(&self) -> Parse<()> {
-        let is_ordinary = |argument: &Argument| {
-            matches!(argument.item, Item::Register(Value::Registers(Registers { file: File::Vgpr, .. }), _))
-        };
-        let unusual = self.statement.arguments.iter().filter(|argument| !is_ordinary(argument)).count();
-        let special = Traits::MATRIX | Traits::RELATIVE | Traits::READS_VCC | Traits::READS_M0;
-        if unusual == 0
-            && self.fit.flaw.is_none()
-            && !self.has(special)
-            && self.instruction.form().partner().is_none()
-        {
+        if self.is_plainly_right() {
             return Ok(());
         }
         self.lds_direct()?;
@@ -43,6 +34,38 @@ impl Review<'_> {
             self.start(),
             "ABS not allowed in VOP3B instructions",
         )
+    }
+
+    /// Most instructions have only registers and inline constants, and too few scalar ones to break a rule.
+    #[inline]
+    fn is_plainly_right(&self) -> bool {
+        let (arguments, operands) = (&self.statement.arguments, self.instruction.operands());
+        let special =
+            Traits::MATRIX | Traits::RELATIVE | Traits::READS_VCC | Traits::READS_M0 | Traits::SHIFT64;
+        let is_old = self.set.family().generation() < Generation::Gfx10;
+        let has_literal = self.instruction.words().len() > self.instruction.form().words();
+        let mut scalars = 0;
+        for (argument, operand) in arguments.iter().zip(operands) {
+            match argument.item {
+                Item::Register(Value::Registers(Registers { file: File::Vgpr, .. }), _) => {}
+                Item::Number(..) => scalars += usize::from(has_literal),
+                Item::Register(
+                    Value::Registers(Registers { file: File::Sgpr, .. }) | Value::Special(Special::VccLo, _),
+                    _,
+                ) => scalars += usize::from(operand.tags.has(Tags::READ)),
+                _ => return false,
+            }
+        }
+        let is_simple = match self.instruction.form().encoding() {
+            Encoding::E32 => true,
+            Encoding::E64 => !has_literal || !is_old && self.instruction.words().len() == 3,
+            _ => false,
+        };
+        is_simple
+            && arguments.len() == operands.len()
+            && self.fit.flaw.is_none()
+            && !self.has(special)
+            && scalars <= if is_old { 1 } else { 2 }
     }
 
     fn sources(&self) -> impl Iterator<Item = (&'static Operand, &Argument)> {
@@ -210,6 +233,13 @@ impl Review<'_> {
     }
 
     fn dpp(&self) -> Parse<()> {
+        // Before gfx90a, DPP moves 32 bits alone.
+        if self.set.family() < Family::Gfx90a && self.instruction.form().encoding() == Encoding::Dpp {
+            let wide = self.written_operands().filter(|(operand, _)| operand.tags.has(Tags::WIDE)).last();
+            wide.map_or(Ok(()), |(_, argument)| {
+                forbid(true, argument.position, "invalid operand for instruction")
+            })?;
+        }
         if let Some((control, position)) = self.statement.modifier(ModifierName::DppCtrl)
             && names::is_double_precision_dpp(&self.instruction)
             && !names::ROW_BROADCAST.contains(&(control as u32))

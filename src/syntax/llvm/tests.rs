@@ -1,0 +1,119 @@
+//! Seeded properties of the printer and the parser, on every family.
+
+use gfxobj_gpu::{PROCESSORS, Subtarget};
+use gfxobj_isa::{Instruction, InstructionSet, MAX_WORDS, Mnemonic};
+
+use super::parse::{Parsed, Rules, instruction_with};
+use super::{Surroundings, print, remark};
+use crate::expression::{Expression, RegisterCounts, Specifier, SymbolId, Symbols};
+use crate::{Lexer, Line, Position, SyntaxError};
+
+/// Every name is a symbol whose value is not known.
+struct Unknowns;
+
+impl Symbols for Unknowns {
+    fn refer(&mut self, _: &[u8], specifier: Option<Specifier>) -> Expression {
+        Expression::Symbol(SymbolId(0), specifier)
+    }
+
+    fn here(&mut self, _: Position) -> SymbolId {
+        SymbolId(0)
+    }
+
+    fn local_label(&mut self, _: u64, _: bool, _: Position) -> Result<SymbolId, SyntaxError> {
+        Ok(SymbolId(0))
+    }
+
+    fn evaluate(&self, expression: &Expression) -> Option<i64> {
+        expression.constant()
+    }
+
+    fn note_registers(&mut self, _: RegisterCounts) {}
+}
+
+/// One instruction near each form of each family, but for most of the many dual ones.
+fn samples(seed: u64) -> impl Iterator<Item = (InstructionSet, Instruction)> {
+    let mut families = std::collections::HashSet::new();
+    let processors = PROCESSORS.iter().filter(move |processor| families.insert(processor.family));
+    processors.flat_map(move |processor| {
+        let set = InstructionSet::new(Subtarget::for_disassembly(processor));
+        let mut random = fastrand::Rng::with_seed(seed + u64::from(processor.elf_mach));
+        Mnemonic::all().flat_map(Mnemonic::forms).filter(move |form| set.has(form)).filter_map(move |form| {
+            let mut words = [random.u32(..); MAX_WORDS];
+            for (word, usual) in words.iter_mut().zip(set.build(form).peek().words()) {
+                *word = usual ^ (0..4).fold(u32::MAX, |bits, _| bits & random.u32(..));
+            }
+            Some((set, set.decode(words.map(u32::to_le_bytes).as_flattened())?))
+        })
+    })
+}
+
+fn text(set: &InstructionSet, instruction: &Instruction) -> String {
+    let mut line = Line::default();
+    print(set, instruction, Surroundings::default(), &mut line);
+    String::from_utf8(line.as_bytes().to_vec()).unwrap()
+}
+
+fn parse(set: &InstructionSet, text: &[u8], rules: Rules) -> Result<Parsed, SyntaxError> {
+    instruction_with(set, &mut Lexer::new(text, Position(0)), &mut Unknowns, rules)
+}
+
+#[test]
+fn what_assembles_keeps_its_meaning() {
+    let (mut all, mut same) = (0, 0);
+    for (set, instruction) in samples(1).filter(|(set, instruction)| remark(set, instruction).is_none()) {
+        let printed = text(&set, &instruction);
+        all += usize::from(!printed.contains("/*"));
+        if let Ok(parsed) = parse(&set, printed.as_bytes(), Rules::Waived) {
+            let again = text(&set, &parsed.instruction);
+            let twice =
+                parse(&set, again.as_bytes(), Rules::Waived).map(|parsed| text(&set, &parsed.instruction));
+            assert_eq!(twice.as_ref(), Ok(&again), "from {printed} on {:?}", set.family());
+            same += usize::from(parsed.instruction.words() == set.canonical(&instruction).words());
+        }
+    }
+    // The others name a register that the processor lacks, or have a text that two encodings share.
+    assert!(same * 100 > all * 93, "{same} of {all} assembled to their own bits");
+}
+
+#[test]
+fn damaged_text_is_an_error_or_an_instruction() {
+    const PIECES: [&str; 16] = [
+        ",",
+        "[",
+        "]",
+        "(",
+        ")",
+        "|",
+        "-",
+        ":",
+        "::",
+        " ",
+        "99999999999",
+        "1e99",
+        "off",
+        ".h",
+        "lit(",
+        "v[255:300]",
+    ];
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut errors = 0;
+    for (set, instruction) in samples(2).step_by(3) {
+        let mut damaged = text(&set, &instruction).into_bytes();
+        let start = random.usize(1..=damaged.len());
+        let end = (start + random.usize(..4)).min(damaged.len());
+        damaged.splice(start..end, PIECES[random.usize(..PIECES.len())].bytes());
+        match parse(&set, &damaged, Rules::Enforced) {
+            Ok(parsed) => {
+                let code =
+                    Vec::from_iter(parsed.instruction.words().iter().flat_map(|word| word.to_le_bytes()));
+                assert!(set.decode(&code).is_some(), "{} on {:?}", damaged.escape_ascii(), set.family());
+            }
+            Err(error) => {
+                assert!(error.position.0 as usize <= damaged.len());
+                errors += 1;
+            }
+        }
+    }
+    assert!(errors > 1000);
+}
