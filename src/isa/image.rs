@@ -138,7 +138,8 @@ impl Instruction {
     /// The sizes that the modifiers ask for. If the form has no such operands, the sizes that LLVM
     /// falls back on; `None` if it has more address words than the instruction can ever use.
     pub(crate) fn image_sizes(&self) -> Option<ImageSizes> {
-        let slots = self.operand(Role::Addr)?.address_slots() as u8;
+        let addresses = self.operand(Role::Addr)?;
+        let slots = addresses.address_slots() as u8;
         let sizes = self.image_address_sizes();
         let (fewest, most) = (*sizes.start(), *sizes.end());
         let is_gfx10 = self.family.generation() == Generation::Gfx10;
@@ -150,7 +151,11 @@ impl Instruction {
             address: if slots == 1 { fewest } else { slots.min(most) },
         };
         let address = self.wanted_image_address().unwrap_or(fallback.address);
+        let last = addresses.switch.bytes().last().unwrap_or(addresses.field).get(&self.words);
         let address_fits = match slots {
+            _ if address != fallback.address && last + u32::from(address.saturating_sub(slots)) > 255 => {
+                false
+            }
             1 => self.has_image_range_of(address),
             _ if is_gfx10 && address > slots => false,
             _ => sizes.contains(&address) && (address > 1 || self.family.generation() >= Generation::Gfx12),

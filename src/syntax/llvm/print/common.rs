@@ -9,11 +9,12 @@ use super::operand::simple;
 use crate::Line;
 
 const MOST_REGISTERS: usize = 4;
+const LONGEST: usize = 14;
 
 #[derive(Clone, Copy, Default)]
 struct Entry {
-    /// It starts with a comma and a space.
-    text: [u8; 15],
+    /// It starts with a comma and a space. The spare byte is for a copy that skips the comma.
+    text: [u8; LONGEST + 1],
     /// Zero for an operand that is not common.
     length: u8,
     /// An operand with any of these tags is not written this way.
@@ -40,8 +41,8 @@ impl Common {
             line.clear();
             line.put(b", ");
             simple(value, Type::F32, &mut line);
-            let mut text = [0; _];
-            text.get_mut(..line.as_bytes().len())?.copy_from_slice(line.as_bytes());
+            let mut text = [0; LONGEST + 1];
+            text[..LONGEST].get_mut(..line.as_bytes().len())?.copy_from_slice(line.as_bytes());
             let special = match value {
                 Value::Float(FloatConstant::InverseTwoPi) => return None,
                 // These are written in hex in some operands.
@@ -75,7 +76,7 @@ impl Common {
             return false;
         };
         let skipped = usize::from(!needs_comma);
-        if let Some(text) = entry.text[skipped..].first_chunk::<14>() {
+        if let Some(text) = entry.text[skipped..].first_chunk::<LONGEST>() {
             line.put_padded(text, usize::from(entry.length) - skipped);
         }
         if operand.names_half() {
