@@ -1,3 +1,5 @@
+//! The `gfxobj` program.
+
 mod cli;
 
 use std::process::ExitCode;

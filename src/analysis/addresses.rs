@@ -24,6 +24,7 @@ pub struct Reference {
     pub is_negated: bool,
     /// The constant that holds the low 32 bits, or all of them if there is no `high`.
     pub low: Term,
+    /// The high half of the distance, if it is added apart.
     pub high: Option<Term>,
     /// The offset of the instruction after which the address is whole.
     pub completed_at: u64,
@@ -32,7 +33,9 @@ pub struct Reference {
 /// A constant operand, by the offset of its instruction. That may be an `s_mov_b32` before the addition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Term {
+    /// Of the instruction, in the section.
     pub offset: u64,
+    /// Which of its operands.
     pub role: Role,
 }
 

@@ -15,12 +15,14 @@ pub struct Allocation {
     pub sgprs: Option<u32>,
     /// `None` where the code asks for them as it runs.
     pub vgprs: Option<u32>,
+    /// 0 on a processor without them.
     pub agprs: u32,
     /// Where both share one file: the VGPR that is also `a0`.
     pub first_agpr: Option<u32>,
 }
 
 impl Allocation {
+    /// What a descriptor asks for.
     pub fn of(descriptor: &Descriptor) -> Self {
         let total = descriptor.vgprs();
         let shared = match descriptor.wave_size() {
@@ -41,6 +43,7 @@ impl Allocation {
         }
     }
 
+    /// `None` where it sets no limit.
     pub fn of_file(&self, file: File) -> Option<u32> {
         match file {
             File::Sgpr => self.sgprs,

@@ -8,13 +8,17 @@ use gfxobj_isa::{Instruction, InstructionSet, Traits};
 use super::extent::is_padding;
 use super::{Extent, Reference, Unresolved, addresses};
 
+/// The decoded code of a kernel or function.
 pub struct Code<'data> {
+    /// Its first instruction.
     pub start: Place,
+    /// In order, covering every byte.
     pub steps: Vec<Step<'data>>,
     /// The offsets in the section that this code branches to, directly or through an address.
     pub targets: BTreeSet<u64>,
     /// In the order of the instructions that complete them.
     pub references: Vec<Reference>,
+    /// The uses of the program counter that could not be followed.
     pub unresolved: Vec<Unresolved>,
 }
 
@@ -23,17 +27,21 @@ pub struct Code<'data> {
 pub struct Step<'data> {
     /// In the section.
     pub offset: u64,
+    /// Its encoding.
     pub bytes: &'data [u8],
+    /// `None` for a word that is no instruction.
     pub instruction: Option<Instruction>,
     /// Filler after a jump or the program's end, which nothing branches to.
     pub is_padding: bool,
 }
 
 impl Step<'_> {
+    /// The offset of the next step.
     pub fn end(&self) -> u64 {
         self.offset + self.bytes.len() as u64
     }
 
+    /// The offset that a direct branch leads to.
     pub fn branch_target(&self) -> Option<u64> {
         Some(self.offset.wrapping_add_signed(self.instruction?.branch_distance()?))
     }
@@ -54,6 +62,7 @@ impl Step<'_> {
 }
 
 impl<'data> Code<'data> {
+    /// Decodes an extent, and follows its branches and addresses.
     pub fn decode(extent: Extent<'data>, set: &InstructionSet) -> Self {
         let mut steps = Vec::with_capacity(extent.bytes.len() / 5);
         let (mut rest, mut offset) = (extent.bytes, extent.start.offset);

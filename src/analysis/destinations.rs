@@ -10,8 +10,10 @@ use super::{Program, Reference};
 /// `R_AMDGPU_GOTPCREL` and its two halves.
 const THROUGH_GOT: std::ops::RangeInclusive<u32> = 7..=9;
 
+/// What an address in the code stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Destination<'data> {
+    /// A place in this object.
     Place(Place),
     /// A symbol that the object does not define, and a distance from it.
     Import(&'data [u8], i64),
@@ -34,6 +36,7 @@ pub struct Destinations<'a, 'data> {
 }
 
 impl<'a, 'data> Destinations<'a, 'data> {
+    /// Reads the program's relocations.
     pub fn new(program: &'a Program<'data>) -> Self {
         let object = &program.object;
         let named = program

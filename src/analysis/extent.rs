@@ -9,7 +9,9 @@ const PADDING: [u32; 3] = [0, 0xbf80_0000, 0xbf9f_0000];
 /// The instructions of a kernel or function.
 #[derive(Clone, Copy, Debug)]
 pub struct Extent<'data> {
+    /// The first instruction.
     pub start: Place,
+    /// From there to its end.
     pub bytes: &'data [u8],
 }
 

@@ -17,10 +17,13 @@ use crate::container::{Damage, Entry};
 
 /// A code object with its symbols and metadata read.
 pub struct Program<'data> {
+    /// The file.
     pub object: CodeObject<'data>,
     /// `None` for a processor that gfxobj does not know, whose metadata can still be read.
     pub target: Option<TargetId>,
+    /// Those of `.symtab`, or of `.dynsym` in a stripped file.
     pub symbols: Vec<Symbol<'data>>,
+    /// One document for each note.
     pub metadata: Vec<Document<'data>>,
     /// Notes and descriptors that are damaged. The kernels are described without them.
     pub problems: Vec<String>,
@@ -28,10 +31,12 @@ pub struct Program<'data> {
     boundaries: Boundaries,
 }
 
+/// A kernel or shader. Its [`Program`] gives its descriptor, resources and instructions.
 #[derive(Clone, Copy, Debug)]
 pub struct Kernel<'a> {
     /// As stored, so perhaps mangled: the metadata's, or else the symbol's.
     pub name: &'a [u8],
+    /// What the metadata says of it.
     pub metadata: Option<metadata::Kernel<'a>>,
     /// The descriptor or `amd_kernel_code_t`, with its symbol. PAL's shaders have neither.
     pub header: Option<Header<'a>>,
@@ -47,6 +52,7 @@ impl Kernel<'_> {
 }
 
 impl<'data> Program<'data> {
+    /// Reads a bare code object.
     pub fn parse(bytes: &'data [u8]) -> Result<Self> {
         Self::new(CodeObject::parse(bytes)?)
     }
@@ -56,6 +62,7 @@ impl<'data> Program<'data> {
         Self::parse(entry.bytes()).map_err(|error| entry.damage(error))
     }
 
+    /// Reads the symbols, the metadata and the kernels' headers.
     pub fn new(object: CodeObject<'data>) -> Result<Self> {
         let symbols = object.symbols()?;
         let (mut documents, mut headers, mut problems) = (Vec::new(), Vec::new(), Vec::new());
@@ -174,6 +181,7 @@ impl<'data> Program<'data> {
         &self.headers
     }
 
+    /// A kernel's descriptor, or the same fields of its `amd_kernel_code_t`.
     pub fn descriptor(&self, kernel: &Kernel<'_>) -> Option<Descriptor> {
         Some(kernel.header?.descriptor(self.target?.processor))
     }

@@ -7,8 +7,10 @@ const NT_AMD_HSA_METADATA: u32 = 10;
 const NT_AMD_PAL_METADATA: u32 = 12;
 const NT_AMDGPU_METADATA: u32 = 32;
 
+/// The data of a note that holds metadata.
 #[derive(Clone, Copy, Debug)]
 pub enum MetadataNote<'data> {
+    /// Of code object v3 and later, and of PAL.
     MessagePack(&'data [u8]),
     /// Of code object v2.
     Yaml(&'data [u8]),
@@ -32,11 +34,13 @@ pub fn metadata_notes<'data>(
 }
 
 impl<'data> MetadataNote<'data> {
+    /// As stored.
     pub fn bytes(self) -> &'data [u8] {
         let (Self::MessagePack(bytes) | Self::Yaml(bytes) | Self::RegisterPairs(bytes)) = self;
         bytes
     }
 
+    /// Parses it; `None` for register pairs, which are no document.
     pub fn document(self) -> Option<Result<Document<'data>, gfxobj_metadata::Error>> {
         match self {
             Self::MessagePack(bytes) => Some(Document::parse(bytes)),

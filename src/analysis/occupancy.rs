@@ -8,12 +8,17 @@ use gfxobj_gpu::{Family, Generation, Processor, WaveSize};
 /// What occupancy depends on.
 #[derive(Clone, Debug)]
 pub struct Demand {
+    /// Where the kernel runs.
     pub processor: &'static Processor,
+    /// The size of its waves.
     pub wave_size: WaveSize,
+    /// What a work-item uses.
     pub vgprs: u32,
     /// What the descriptor asks for. Compilers ask for more than they use to hold occupancy down.
     pub allocated_vgprs: u32,
+    /// What a wave uses.
     pub sgprs: u32,
+    /// What a workgroup uses.
     pub lds_bytes: u32,
     /// The sizes that the kernel may be launched with. The better end counts.
     pub workgroup_sizes: RangeInclusive<u32>,
@@ -21,11 +26,14 @@ pub struct Demand {
     pub wgp_mode: bool,
 }
 
+/// How many waves of a kernel a SIMD holds at once, and why no more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Occupancy {
+    /// Of this kernel.
     pub waves: u32,
     /// The most that the hardware holds of any kernel.
     pub most_waves: u32,
+    /// What keeps `waves` below `most_waves`.
     pub limit: Limit,
 }
 
@@ -34,14 +42,18 @@ pub struct Occupancy {
 pub enum Limit {
     /// Nothing: the SIMD is full.
     Hardware,
+    /// The vector registers.
     Vgprs,
+    /// The local data share.
     Lds,
+    /// The scalar registers.
     Sgprs,
     /// Only whole workgroups fit, and each needs one of few barriers.
     WorkgroupSize,
 }
 
 impl Limit {
+    /// As tables show it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Hardware => "none",
@@ -90,6 +102,7 @@ impl Capacity {
 }
 
 impl Occupancy {
+    /// Finds the tightest limit.
     pub fn of(demand: &Demand) -> Self {
         let most_waves = demand.most_waves();
         let (smallest, largest) = (*demand.workgroup_sizes.start(), *demand.workgroup_sizes.end());

@@ -11,12 +11,17 @@ const LARGEST_WORKGROUP: u32 = 1024;
 /// `None` is what neither says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Resources {
+    /// 32 or 64.
     pub wave_size: Option<u32>,
     /// Includes the AGPRs on gfx90a, gfx942 and gfx950, where both share one file.
     pub vgprs: Option<u32>,
+    /// The accumulation registers of a work-item.
     pub agprs: Option<u32>,
+    /// The scalar registers of a wave.
     pub sgprs: Option<u32>,
+    /// As the metadata counts them.
     pub vgpr_spills: Option<u32>,
+    /// As the metadata counts them.
     pub sgpr_spills: Option<u32>,
     /// For each work-item.
     pub scratch_bytes: Option<u32>,
@@ -24,13 +29,18 @@ pub struct Resources {
     pub dynamic_stack: bool,
     /// For each workgroup, without what a launch adds.
     pub lds_bytes: Option<u32>,
+    /// The size of the arguments.
     pub kernarg_bytes: Option<u32>,
+    /// In work-items.
     pub max_workgroup_size: Option<u32>,
+    /// Without padding.
     pub code_bytes: Option<u64>,
+    /// What follows from the other figures.
     pub occupancy: Option<Occupancy>,
 }
 
 impl Resources {
+    /// Of both kinds of register.
     pub fn spills(&self) -> Option<u64> {
         [self.vgpr_spills, self.sgpr_spills]
             .into_iter()
@@ -39,6 +49,7 @@ impl Resources {
             .reduce(|sum, count| sum + count)
     }
 
+    /// Whether it keeps anything in scratch memory, or spills.
     pub fn spills_or_uses_scratch(&self) -> bool {
         self.spills() > Some(0) || self.scratch_bytes > Some(0) || self.dynamic_stack
     }
@@ -60,6 +71,7 @@ impl Program<'_> {
         Some(Subtarget { wave_size, xnack: target.xnack, sramecc: target.sramecc, ..default })
     }
 
+    /// What a kernel needs, from its metadata and its descriptor.
     pub fn resources(&self, kernel: &Kernel<'_>) -> Resources {
         let (metadata, descriptor) = (kernel.metadata.unwrap_or_default(), self.descriptor(kernel));
         let subtarget = self.subtarget(kernel);

@@ -7,8 +7,10 @@ use gfxobj_gpu::{Setting, TargetId};
 
 use crate::container::{Content, Damage, Entry};
 
+/// What an entry was built for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
+    /// An AMD GPU or generic target.
     Known(TargetId),
     /// Another vendor's, or a processor that is newer than gfxobj: what the container calls it.
     Other(String),
@@ -17,9 +19,11 @@ pub enum Target {
 /// How code suits a GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
+    /// It never loads.
     No,
     /// Only in a mode, of xnack or sramecc, that the question left open.
     InSomeModes,
+    /// It loads in every mode that the question left open.
     Yes,
 }
 
@@ -42,10 +46,12 @@ impl Target {
         }
     }
 
+    /// Takes a target ID, with or without its triple; any other name is kept as it is.
     pub fn named(name: &str) -> Self {
         TargetId::after_triple(name).map_or_else(|_| Self::Other(name.to_owned()), Self::Known)
     }
 
+    /// The target ID, if the processor is known.
     pub fn id(&self) -> Option<TargetId> {
         if let Self::Known(id) = self { Some(*id) } else { None }
     }

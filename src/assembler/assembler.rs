@@ -27,6 +27,7 @@ pub struct Assembly<'a> {
     pub text: Vec<u8>,
     /// What `.print` said.
     pub printed: Vec<u8>,
+    /// Errors, warnings and notes, in the order in which they arose.
     pub diagnostics: Vec<Diagnostic>,
     sources: Sources<'a>,
 }
@@ -56,7 +57,9 @@ pub trait Extension {
     }
 }
 
+/// An instruction, as an [`Extension`] read it.
 pub struct Reading {
+    /// Its bits and its fixup.
     pub parsed: Parsed,
     /// Nothing is added to it to work around a fault of the hardware.
     pub is_exact: bool,
@@ -78,6 +81,7 @@ pub fn assemble_with<'a>(
 }
 
 impl Assembly<'_> {
+    /// Whether any message is an error.
     pub fn failed(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
@@ -411,6 +415,7 @@ impl<'a> Assembler<'a> {
         self.value_now(&expression).ok_or_else(|| SyntaxError::new(position, "expected absolute expression"))
     }
 
+    /// Adds a message. An error fails the assembly.
     pub fn report(&mut self, severity: Severity, message: &SyntaxError) {
         self.failed |= severity == Severity::Error;
         if self.diagnostics.len() < limits::DIAGNOSTICS {

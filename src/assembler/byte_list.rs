@@ -16,8 +16,11 @@ pub enum ByteSyntax {
     HexDigits,
 }
 
+/// What came of a list of bytes.
 pub struct Disassembly {
+    /// A line for each instruction.
     pub text: Vec<u8>,
+    /// About the list's syntax, and bytes that are no instruction.
     pub diagnostics: Vec<Diagnostic>,
     /// Whether the list was malformed, or a group in brackets held something other than instructions.
     pub failed: bool,

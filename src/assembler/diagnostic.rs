@@ -6,24 +6,32 @@ const TAB_STOP: usize = 8;
 /// Of a longer line, a message shows this many bytes on each side of the place.
 const LONGEST_EXCERPT: usize = 1000;
 
+/// How much a message matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
+    /// There will be no object.
     Error,
+    /// The assembly goes on.
     Warning,
+    /// Adds to the message before it.
     Note,
 }
 
 /// A message. `Display` gives it with the source line and a caret.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
+    /// Whether it fails the assembly.
     pub severity: Severity,
+    /// Without the place or the severity.
     pub message: String,
+    /// `None` if it concerns no line.
     pub place: Option<Place>,
 }
 
 /// A place in a source file or in a macro's expansion.
 #[derive(Clone, Debug)]
 pub struct Place {
+    /// The name of the file, or what stands for an expansion.
     pub file: String,
     /// Counted from 1.
     pub line: usize,

@@ -12,6 +12,7 @@ pub const MACRO_DEPTH: usize = 20;
 pub const SOURCE_DEPTH: usize = 256;
 /// Bytes in all sections, other than those such as `.bss` that take no room in the file.
 pub const OBJECT_SIZE: u64 = 1 << 30;
+/// The most sections in one object.
 pub const SECTIONS: usize = 20_000;
 /// The highest number in `.file`.
 pub const FILE_NUMBER: u64 = 1 << 20;
@@ -19,4 +20,5 @@ pub const FILE_NUMBER: u64 = 1 << 20;
 pub const EVALUATION_DEPTH: u32 = 1000;
 /// Passes over sizes that depend on each other.
 pub const LAYOUT_PASSES: usize = 200;
+/// The most messages from one assembly.
 pub const DIAGNOSTICS: usize = 200_000;

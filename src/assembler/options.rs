@@ -22,28 +22,36 @@ pub fn find_file(name: &str, folders: &[PathBuf], cwd: &Path) -> io::Result<(Str
     Ok((path.to_string_lossy().into_owned(), bytes))
 }
 
+/// The settings of one assembly. Start from [`Options::new`].
 pub struct Options<'a> {
+    /// Decides which directives and notes there are.
     pub triple: Triple,
+    /// Decides which instructions there are.
     pub subtarget: Subtarget,
     /// Whether the output names the processor. If not, the subtarget only supplies the instructions.
     pub names_processor: bool,
     /// The `cumode` and `tgsplit` features, which set defaults in kernel descriptors.
     pub cu_mode: bool,
+    /// See `cu_mode`.
     pub tg_split: bool,
     /// Until `.amdhsa_code_object_version` says otherwise.
     pub version: CodeObjectVersion,
     /// In place of the processor's own, in the ELF flags.
     pub generic_version: Option<u8>,
+    /// What to make.
     pub output: Output,
     /// Symbols to set before the first line.
     pub definitions: Vec<(String, i64)>,
+    /// How deep macros may call each other.
     pub macro_depth: usize,
     /// Without one, source cannot read files.
     pub files: Option<&'a FileReader<'a>>,
 }
 
+/// What an assembly makes.
 #[derive(Clone, Copy, Debug)]
 pub enum Output {
+    /// An [`Object`](crate::Object).
     Object,
     /// The source again, with macros expanded and instructions in their canonical spelling.
     Text(TextStyle),
@@ -74,9 +82,13 @@ impl Options<'_> {
 /// What loads the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Runtime {
+    /// ROCm's runtime.
     Hsa,
+    /// AMD's graphics drivers.
     Pal,
+    /// Mesa.
     Mesa,
+    /// The triple names none of these.
     Unknown,
 }
 
@@ -88,6 +100,7 @@ pub struct Triple {
 }
 
 impl Triple {
+    /// What the triple's third part names.
     pub fn runtime(&self) -> Runtime {
         self.runtime
     }

@@ -9,6 +9,7 @@ use gfxobj_syntax::Line;
 pub struct TextStyle {
     /// Follows each instruction with its bytes.
     pub show_encoding: bool,
+    /// Where comments start.
     pub comment_column: usize,
 }
 

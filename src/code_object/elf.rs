@@ -9,25 +9,40 @@ use crate::{Error, Result};
 /// Any ELF file. Parsing reads its headers; each table is read and checked when it is asked for.
 #[derive(Clone, Debug)]
 pub struct Elf<'data> {
+    /// The whole file.
     pub data: &'data [u8],
+    /// The file header.
     pub header: Header,
     /// By index, starting with the null section.
     pub sections: Vec<Section<'data>>,
 }
 
+/// The file header, whatever its class and byte order.
 #[derive(Clone, Copy, Debug)]
 pub struct Header {
+    /// From `EI_CLASS`.
     pub is_64_bit: bool,
+    /// From `EI_DATA`.
     pub endianness: Endianness,
+    /// `EI_OSABI`.
     pub os_abi: elf::OsAbi,
+    /// `EI_ABIVERSION`.
     pub abi_version: u8,
+    /// `e_type`.
     pub kind: elf::FileType,
+    /// `e_machine`.
     pub machine: elf::Machine,
+    /// `e_entry`.
     pub entry: u64,
+    /// `e_flags`.
     pub flags: u32,
+    /// `e_version`.
     pub version: u32,
+    /// `e_ehsize`.
     pub size: u16,
+    /// The program headers.
     pub segment_table: Table,
+    /// The section headers.
     pub section_table: Table,
     /// `e_shstrndx` as stored.
     pub names_index: u16,
@@ -36,36 +51,61 @@ pub struct Header {
 /// Where the header says that a table is. The count is as stored: a large one is kept in section 0.
 #[derive(Clone, Copy, Debug)]
 pub struct Table {
+    /// In the file.
     pub offset: u64,
+    /// In bytes.
     pub entry_size: u16,
+    /// Of entries.
     pub count: u16,
 }
 
+/// A section header. [`Elf::contents`] gives the bytes.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Section<'data> {
+    /// Its place in the table.
     pub index: usize,
+    /// Without its closing zero.
     pub name: &'data [u8],
+    /// `sh_name`.
     pub name_offset: u32,
+    /// `sh_type`.
     pub kind: elf::SectionType,
+    /// `sh_flags`.
     pub flags: elf::SectionFlags,
+    /// `sh_addr`.
     pub address: u64,
+    /// `sh_offset`.
     pub offset: u64,
+    /// `sh_size`.
     pub size: u64,
+    /// `sh_link`.
     pub link: u32,
+    /// `sh_info`.
     pub info: u32,
+    /// `sh_addralign`.
     pub alignment: u64,
+    /// `sh_entsize`.
     pub entry_size: u64,
 }
 
+/// A program header.
 #[derive(Clone, Copy, Debug)]
 pub struct Segment {
+    /// `p_type`.
     pub kind: elf::ProgramType,
+    /// `p_flags`.
     pub flags: elf::ProgramFlags,
+    /// `p_offset`.
     pub offset: u64,
+    /// `p_vaddr`.
     pub address: u64,
+    /// `p_paddr`.
     pub physical_address: u64,
+    /// `p_filesz`.
     pub file_size: u64,
+    /// `p_memsz`.
     pub memory_size: u64,
+    /// `p_align`.
     pub alignment: u64,
 }
 
@@ -86,6 +126,7 @@ pub(crate) trait Class: FileHeader<Endian = Endianness> {}
 impl<T: FileHeader<Endian = Endianness>> Class for T {}
 
 impl<'data> Elf<'data> {
+    /// Reads the file header, and the section headers with their names.
     pub fn parse(data: &'data [u8]) -> Result<Self> {
         let mut elf = Self::parse_header(data)?;
         elf.sections = elf.unnamed_sections()?;
@@ -130,18 +171,22 @@ impl<'data> Elf<'data> {
         self.contents(names).map(Some)
     }
 
+    /// Whether its machine is `EM_AMDGPU`.
     pub fn is_amd_gpu(&self) -> bool {
         self.header.machine == elf::EM_AMDGPU
     }
 
+    /// Whether it is yet to be linked.
     pub fn is_relocatable(&self) -> bool {
         self.header.kind == elf::ET_REL
     }
 
+    /// The first section of this name.
     pub fn section_by_name(&self, name: &[u8]) -> Option<&Section<'data>> {
         self.sections.iter().find(|section| section.name == name)
     }
 
+    /// The first section of this type.
     pub fn section_by_kind(&self, kind: elf::SectionType) -> Option<&Section<'data>> {
         self.sections.iter().find(|section| section.kind == kind)
     }
@@ -160,10 +205,12 @@ impl<'data> Elf<'data> {
             .ok_or_else(|| self.cut_off(&section.describe(), section.offset, section.size))
     }
 
+    /// Reads the program headers.
     pub fn segments(&self) -> Result<Vec<Segment>> {
         by_class!(self, segments())
     }
 
+    /// The bytes that a segment has in the file.
     pub fn segment_contents(&self, segment: &Segment) -> Result<&'data [u8]> {
         self.bytes(segment.offset, segment.file_size)
             .ok_or_else(|| self.cut_off("a segment", segment.offset, segment.file_size))
@@ -189,14 +236,17 @@ impl<'data> Elf<'data> {
 }
 
 impl Section<'_> {
+    /// Whether it is loaded into memory.
     pub fn is_allocated(&self) -> bool {
         self.flags.0 & elf::SHF_ALLOC.0 != 0
     }
 
+    /// Whether it is executable.
     pub fn is_code(&self) -> bool {
         self.flags.0 & elf::SHF_EXECINSTR.0 != 0
     }
 
+    /// Whether an address lies in it.
     pub fn contains(&self, address: u64) -> bool {
         address.wrapping_sub(self.address) < self.size
     }

@@ -11,16 +11,20 @@ use crate::{CodeObject, Elf, Error, Result, STT_AMDGPU_HSA_KERNEL, Symbol};
 /// A position in a section. Unlike an address, it is unambiguous in a relocatable file too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place {
+    /// An index into [`Elf::sections`](crate::Elf::sections).
     pub section: usize,
+    /// From the section's start.
     pub offset: u64,
 }
 
+/// A kernel as the symbols show it, without its metadata.
 #[derive(Clone, Copy, Debug)]
 pub struct Kernel<'data> {
     /// The symbol's name without its `.kd`.
     pub name: &'data [u8],
     /// The symbol of the descriptor or header.
     pub symbol: Symbol<'data>,
+    /// The bytes at its symbol.
     pub header: KernelHeader<'data>,
     /// The first instruction, unless the descriptor points outside the object.
     pub entry: Option<Place>,
@@ -29,7 +33,9 @@ pub struct Kernel<'data> {
 /// What configures a kernel.
 #[derive(Clone, Copy, Debug)]
 pub enum KernelHeader<'data> {
+    /// A kernel descriptor, from code object v3 on.
     Descriptor(&'data [u8; Descriptor::SIZE]),
+    /// An `amd_kernel_code_t`, which the code follows.
     KernelCode(&'data [u8; KernelCode::SIZE]),
 }
 
@@ -44,6 +50,7 @@ impl Kernel<'_> {
 }
 
 impl Symbol<'_> {
+    /// Whether it names a kernel descriptor.
     pub fn is_descriptor(&self) -> bool {
         self.kind == elf::STT_OBJECT && self.name.ends_with(b".kd")
     }

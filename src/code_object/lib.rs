@@ -19,8 +19,11 @@ pub use kernels::{Kernel, KernelHeader, Place};
 pub use tables::{DynamicEntry, Note, Relocation, Symbol};
 pub use versions::Version;
 
+/// Code for ROCm's runtime.
 pub const ELFOSABI_AMDGPU_HSA: constants::OsAbi = constants::OsAbi(64);
+/// Code for AMD's graphics drivers.
 pub const ELFOSABI_AMDGPU_PAL: constants::OsAbi = constants::OsAbi(65);
+/// Code for Mesa.
 pub const ELFOSABI_AMDGPU_MESA3D: constants::OsAbi = constants::OsAbi(66);
 /// The type of a symbol that marks an `amd_kernel_code_t` header.
 pub const STT_AMDGPU_HSA_KERNEL: constants::SymbolType = constants::SymbolType(10);
@@ -29,18 +32,29 @@ const NT_AMD_HSA_ISA_VERSION: u32 = 3;
 /// What is wrong with a file, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
+    /// It lacks ELF's magic number.
     #[error("not an ELF file")]
     NotElf,
+    /// It is for the machine with this number.
     #[error("not an AMD GPU code object: its ELF machine is {0}")]
     NotAmdGpu(u16),
+    /// It does not say which GPU it is for.
     #[error("the ELF flags name no processor")]
     NoProcessor,
+    /// It is for the GPU with this `EF_AMDGPU_MACH` number.
     #[error("the ELF flags name an unknown processor, {0:#04x}")]
     UnknownProcessor(u8),
+    /// A header or table cannot be read.
     #[error("at offset {offset:#x}: {cause}")]
-    Damaged { offset: u64, cause: String },
+    Damaged {
+        /// In the file.
+        offset: u64,
+        /// What is wrong there.
+        cause: String,
+    },
 }
 
+/// The result of reading a file.
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
@@ -64,14 +78,17 @@ pub struct CodeObject<'data> {
 }
 
 impl<'data> CodeObject<'data> {
+    /// Reads the headers. Tables are read when they are asked for.
     pub fn parse(data: &'data [u8]) -> Result<Self> {
         Self::new(Elf::parse(data)?)
     }
 
+    /// Refuses a file for any other machine.
     pub fn new(elf: Elf<'data>) -> Result<Self> {
         if elf.is_amd_gpu() { Ok(Self { elf }) } else { Err(Error::NotAmdGpu(elf.header.machine.0)) }
     }
 
+    /// The ELF flags, which hold the target.
     pub fn flags(&self) -> ElfFlags {
         ElfFlags(self.header.flags)
     }

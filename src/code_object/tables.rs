@@ -6,15 +6,22 @@ use object::{Endianness, Pod, U32, elf};
 use crate::elf::{Class, by_class};
 use crate::{Elf, Error, Result, Section, string_at};
 
+/// An entry of a symbol table.
 #[derive(Clone, Copy, Debug)]
 pub struct Symbol<'data> {
+    /// As stored, so perhaps mangled.
     pub name: &'data [u8],
+    /// `st_name`.
     pub name_offset: u32,
     /// An address; in a relocatable file, an offset into the section.
     pub value: u64,
+    /// In bytes; 0 if it is not known.
     pub size: u64,
+    /// Function, object and so on.
     pub kind: elf::SymbolType,
+    /// Local, global or weak.
     pub binding: elf::SymbolBind,
+    /// `st_other`, which holds the visibility.
     pub other: elf::SymbolOther,
     /// `st_shndx` as stored, which tells undefined, absolute and common symbols apart.
     pub raw_section: elf::SymbolSection,
@@ -22,10 +29,12 @@ pub struct Symbol<'data> {
     pub section: Option<usize>,
 }
 
+/// An entry of a relocation section.
 #[derive(Clone, Copy, Debug)]
 pub struct Relocation {
     /// An address; in a relocatable file, an offset into the section.
     pub offset: u64,
+    /// An `R_AMDGPU_` number, in a code object.
     pub kind: u32,
     /// An index into the symbol table that the relocation section links to; 0 for none.
     pub symbol: usize,
@@ -33,19 +42,25 @@ pub struct Relocation {
     pub addend: i64,
 }
 
+/// An entry of a note section or segment.
 #[derive(Clone, Copy, Debug)]
 pub struct Note<'data> {
     /// The owner, without its closing zero.
     pub name: &'data [u8],
+    /// Its meaning depends on the owner.
     pub kind: u32,
+    /// Without padding.
     pub data: &'data [u8],
     /// Where `data` starts in the file.
     pub offset: u64,
 }
 
+/// An entry of the dynamic table.
 #[derive(Clone, Copy, Debug)]
 pub struct DynamicEntry {
+    /// `d_tag`.
     pub tag: elf::DynamicTag,
+    /// A number or an address, as the tag says.
     pub value: u64,
 }
 
@@ -84,6 +99,7 @@ impl<'data> Elf<'data> {
             .filter(|section| [elf::SHT_REL, elf::SHT_RELA, elf::SHT_CREL].contains(&section.kind))
     }
 
+    /// The entries of one relocation section.
     pub fn relocations_in(&self, section: &Section<'_>) -> Result<Vec<Relocation>> {
         by_class!(self, relocations(section))
     }

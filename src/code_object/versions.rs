@@ -13,8 +13,11 @@ use crate::{Elf, Error, Result, Section, string_at};
 pub struct Version<'data> {
     /// What [`Elf::symbol_versions`] calls it.
     pub index: u16,
+    /// As in `GLIBC_2.2.5`.
     pub name: &'data [u8],
+    /// `VER_FLG_` bits.
     pub flags: u16,
+    /// Of the name, as stored.
     pub hash: u32,
     /// The library that a needed version is in.
     pub file: Option<&'data [u8]>,

@@ -23,9 +23,12 @@ pub(super) const LARGEST_IN_MEMORY: u64 = 128 << 20;
 /// The largest window that zstd's format has on every machine, as a power of two.
 const WIDEST_WINDOW: u32 = 30;
 
+/// How a bundle is compressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compression {
+    /// zlib.
     Zlib,
+    /// Zstandard.
     Zstd,
 }
 
@@ -43,10 +46,13 @@ impl fmt::Display for Compression {
 pub struct CompressedBundle {
     /// From the outermost to the bundle's own.
     pub layers: Vec<Layer>,
+    /// As in [`Slot::group`](super::Slot::group).
     pub group: usize,
+    /// How the stream is compressed.
     pub method: Compression,
     /// The compressed stream, after the header.
     pub stream: Range<usize>,
+    /// What the header claims, in bytes.
     pub unpacked_size: u64,
     /// The first half of the MD5 digest of the decompressed bytes.
     pub hash: u64,

@@ -14,19 +14,26 @@ use super::{Compression, driver, uri};
 pub enum Content {
     /// An AMDGPU ELF file.
     CodeObject,
+    /// LLVM bitcode.
     Bitcode,
+    /// A SPIR-V module.
     SpirV,
     /// NVIDIA machine code.
     Cuda,
     /// An ELF file for some other machine.
     OtherElf,
+    /// A static archive.
     Archive,
+    /// One of clang's.
     PrecompiledHeader,
+    /// Printable ASCII.
     Text,
+    /// None of these.
     Unknown,
 }
 
 impl Content {
+    /// Looks only at the start of `bytes`.
     pub fn of(bytes: &[u8]) -> Self {
         let is_text = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
         match bytes {
@@ -69,31 +76,40 @@ impl fmt::Display for Content {
 /// One of the wrappings around an entry.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Layer {
+    /// What it is.
     pub kind: LayerKind,
     /// Offsets in the file; inside a compressed layer, offsets in its decompressed bytes.
     pub range: Range<usize>,
 }
 
+/// What an entry can be wrapped in.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum LayerKind {
     /// A member of a static archive.
     Member {
+        /// As the archive has it.
         name: String,
     },
     /// A section of a host ELF, PE or COFF file.
     Section {
+        /// As in `.hip_fatbin`.
         name: String,
+        /// In the host file's table.
         index: usize,
     },
     /// A compressed bundle, with its header. A `Bundle` follows.
     Compressed {
+        /// Of the header's layout.
         version: u16,
+        /// How it is compressed.
         method: Compression,
     },
     /// A clang offload bundle, and which row of its table names the entry.
     Bundle {
+        /// From 0.
         row: usize,
     },
+    /// LLVM's offload binary.
     OffloadBinary,
 }
 
@@ -108,6 +124,7 @@ pub struct Slot {
     pub group: usize,
     /// As in `hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-`.
     pub id: Option<String>,
+    /// What the entry is.
     pub content: Content,
 }
 
@@ -136,7 +153,9 @@ impl Slot {
 /// A code object or another payload, with its bytes. Cheap to clone; it keeps its file or bundle in memory.
 #[derive(Clone)]
 pub struct Entry {
+    /// The file that holds it.
     pub path: Arc<Path>,
+    /// Where it is in that file.
     pub slot: Slot,
     /// What `slot.range` counts in.
     pub(super) backing: Arc<Contents>,
@@ -161,10 +180,12 @@ impl Entry {
         self.converted.as_ref().map_or_else(|| self.stored_bytes(), |(_, object)| object)
     }
 
+    /// The bytes that `slot.range` covers.
     pub fn stored_bytes(&self) -> &[u8] {
         self.backing.get(self.slot.range.clone()).unwrap_or_default()
     }
 
+    /// The format, if the entry is an OpenCL driver's binary.
     pub fn driver_format(&self) -> Option<driver::Format> {
         self.converted.as_ref().map(|(format, _)| *format)
     }
@@ -214,9 +235,11 @@ pub(super) fn inside_compressed(offset: usize, cause: impl fmt::Display) -> Stri
 /// A part of an input that cannot be read. The parts around it still can.
 #[derive(Clone, Debug)]
 pub struct Damage {
+    /// The file.
     pub path: Arc<Path>,
     /// In the file; `None` when it concerns all of it.
     pub offset: Option<usize>,
+    /// What is wrong, without the file or the offset.
     pub cause: String,
 }
 

@@ -113,6 +113,7 @@ impl Input {
             .filter(|entry| !matches!(entry, Ok(entry) if entry.slot.content != super::Content::CodeObject))
     }
 
+    /// Walks everything that it holds, from the start.
     pub fn entries(&self) -> Entries {
         Entries {
             files: self.files.clone().into(),

@@ -16,8 +16,11 @@ const LONGEST_STRING: usize = 1024;
 pub struct OffloadImage<'a> {
     /// The kind of image, in llvm-objdump's words.
     pub kind: &'static str,
+    /// The offloading language, such as `hip`.
     pub producer: Option<&'static str>,
+    /// As in `amdgcn-amd-amdhsa`.
     pub triple: &'a str,
+    /// As in `gfx90a`.
     pub arch: &'a str,
     /// The image's place in the binary.
     pub range: Range<usize>,

@@ -11,8 +11,10 @@ use super::{CompressedBundle, Content, Layer, LayerKind, Slot, bundle, compresse
 const DEEPEST_NESTING: usize = 8;
 const SERIES_MAGICS: [&[u8]; 3] = [bundle::MAGIC, compressed::MAGIC, offload_binary::MAGIC];
 
+/// One result of [`scan`].
 #[derive(Clone, Debug)]
 pub enum Found {
+    /// A code object or another payload.
     Entry(Slot),
     /// An entry that is empty or the host's, and so holds no GPU code.
     Placeholder(Slot),
@@ -20,8 +22,11 @@ pub enum Found {
     Compressed(CompressedBundle),
     /// A member of a thin archive: a path from the archive's folder.
     OutsideMember(String),
+    /// A part that cannot be read.
     Damage {
+        /// In the bytes that were scanned.
         offset: usize,
+        /// What is wrong there.
         cause: String,
     },
 }

@@ -45,6 +45,7 @@ fn c_number(text: &str) -> Option<u64> {
     }
 }
 
+/// ROCm's `file://` URI for a range of a file.
 pub fn format(path: &Path, range: &Range<usize>) -> String {
     let path = percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED);
     format!("{SCHEME}{path}#offset={}&size={}", range.start, range.len())

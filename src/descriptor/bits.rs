@@ -1,11 +1,14 @@
 /// A run of bits in a little-endian structure, counted from its first byte.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bits {
+    /// The last bit, which is included.
     pub high: u16,
+    /// The first bit.
     pub low: u16,
 }
 
 impl Bits {
+    /// How many bits there are.
     pub const fn width(self) -> u32 {
         (self.high - self.low + 1) as u32
     }
@@ -32,6 +35,7 @@ impl Bits {
         }
     }
 
+    /// Whether any of these bits of `bytes` is 1.
     pub fn any_set(self, bytes: &[u8]) -> bool {
         (self.low..=self.high).step_by(64).any(|low| Self { low, ..self }.get(bytes) != 0)
     }

@@ -9,19 +9,29 @@ use crate::{Bits, Descriptor, Register};
 /// A line of an `.amd_kernel_code_t` block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field {
+    /// As source spells it.
     pub name: &'static str,
     /// Another name that llvm-mc takes.
     pub alias: Option<&'static str>,
+    /// Its place in the header.
     pub bits: Bits,
+    /// Whether it holds a signed number.
     pub signed: bool,
 }
 
+/// The distance from the header to the code.
 pub const ENTRY_OFFSET: Field = field("kernel_code_entry_byte_offset", 128, 64).signed();
+/// Whether waves have 32 lanes.
 pub const WAVE32: Field = field("enable_wavefront_size32", 458, 1);
+/// The scratch memory of a work-item, in bytes.
 pub const PRIVATE_SEGMENT_SIZE: Field = field("workitem_private_segment_byte_size", 480, 32);
+/// The LDS of a workgroup, in bytes.
 pub const GROUP_SEGMENT_SIZE: Field = field("workgroup_group_segment_byte_size", 512, 32);
+/// The arguments, in bytes.
 pub const KERNARG_SIZE: Field = field("kernarg_segment_byte_size", 576, 64);
+/// The SGPRs that a wave uses.
 pub const SGPR_COUNT: Field = field("wavefront_sgpr_count", 672, 16);
+/// The VGPRs that a work-item uses.
 pub const VGPR_COUNT: Field = field("workitem_vgpr_count", 688, 16);
 
 /// The fields that llvm-mc knows, in its order.
@@ -100,6 +110,7 @@ const fn field(name: &'static str, low: u16, width: u16) -> Field {
 }
 
 impl Field {
+    /// Finds a field as source names it.
     pub fn by_name(name: &str) -> Option<&'static Self> {
         FIELDS.iter().find(|field| field.name == name || field.alias == Some(name))
     }
@@ -116,10 +127,12 @@ impl Field {
 /// One header. Any 256 bytes are one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KernelCode {
+    /// As stored.
     pub bytes: [u8; Self::SIZE],
 }
 
 impl KernelCode {
+    /// In bytes.
     pub const SIZE: usize = 256;
 
     /// The header at the start of `bytes`, if they are enough.
@@ -127,6 +140,7 @@ impl KernelCode {
         bytes.first_chunk().map(|&bytes| Self { bytes })
     }
 
+    /// The value of a field.
     pub fn get(&self, field: &Field) -> u64 {
         field.bits.get(&self.bytes)
     }

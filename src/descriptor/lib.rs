@@ -20,12 +20,16 @@ pub use table::FIELDS;
 /// A kernel descriptor of one processor. Any 64 bytes are one: see [`Self::broken_rules`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Descriptor {
+    /// Decides what the bits mean.
     pub processor: &'static Processor,
+    /// As stored.
     pub bytes: [u8; Self::SIZE],
 }
 
 impl Descriptor {
+    /// In bytes.
     pub const SIZE: usize = 64;
+    /// What its address must be a multiple of.
     pub const ALIGNMENT: u64 = 64;
 
     /// The descriptor at the start of `bytes`, if they are enough.
@@ -60,6 +64,7 @@ impl Descriptor {
         self.get(Key::EntryOffset).cast_signed()
     }
 
+    /// The size that the kernel's waves are launched with.
     pub fn wave_size(&self) -> WaveSize {
         if self.get(Key::Wave32) == 1 { WaveSize::Wave32 } else { WaveSize::Wave64 }
     }

@@ -9,6 +9,7 @@ use crate::{Descriptor, Field, Key, Listed, SGPR_GRANULE, Scope};
 /// What the block depends on besides the descriptor.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ListingOptions {
+    /// Of the code object, which decides whether some directives are shown.
     pub version: Option<CodeObjectVersion>,
     /// The xnack feature as `--mattr` switches it.
     pub xnack: Option<bool>,

@@ -2,14 +2,22 @@
 
 use crate::{PROCESSORS, Processor};
 
+/// An instruction set as CLRX numbers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Architecture {
+    /// gfx6.
     Gcn1_0,
+    /// gfx7.
     Gcn1_1,
+    /// gfx8.
     Gcn1_2,
+    /// gfx900.
     Gcn1_4,
+    /// gfx906.
     Gcn1_4_1,
+    /// gfx1010.
     Gcn1_5,
+    /// gfx1011.
     Gcn1_5_1,
 }
 
@@ -33,6 +41,7 @@ impl Architecture {
         ARCHITECTURES.iter().find(|(_, names, _)| is_named(names)).map(|row| row.0)
     }
 
+    /// The device that stands for the architecture.
     pub fn first_device(self) -> Device {
         *DEVICES.iter().find(|device| device.architecture == Some(self)).unwrap_or(&DEVICES[0])
     }
@@ -55,6 +64,7 @@ impl Architecture {
 /// A GPU as CLRX's `.gpu` names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Device {
+    /// As CLRX prints it.
     pub name: &'static str,
     /// `None` for a processor that CLRX never knew.
     pub architecture: Option<Architecture>,
@@ -118,6 +128,7 @@ impl Device {
         DEVICES.iter().find(|device| is_it(&device.name) || device.aliases.iter().any(is_it)).copied()
     }
 
+    /// CLRX's device for a processor, or else one with LLVM's name.
     pub fn of(processor: &'static Processor) -> Self {
         let name = processor.name;
         Self::known(name).unwrap_or(Self { name, architecture: None, processor: name, aliases: &[] })

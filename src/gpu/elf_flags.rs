@@ -7,14 +7,20 @@ use crate::{Processor, Setting, TargetId};
 /// The version of the HSA code object format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum CodeObjectVersion {
+    /// `amd_kernel_code_t` headers, and metadata in YAML.
     V2 = 2,
+    /// Kernel descriptors, and metadata in MessagePack.
     V3,
+    /// Adds target IDs, with settings that may be left open.
     V4,
+    /// Lays out the hidden arguments anew.
     V5,
+    /// Adds generic targets.
     V6,
 }
 
 impl CodeObjectVersion {
+    /// From 2 to 6.
     pub fn from_number(number: u64) -> Option<Self> {
         [Self::V2, Self::V3, Self::V4, Self::V5, Self::V6]
             .into_iter()
@@ -26,10 +32,12 @@ impl CodeObjectVersion {
         Self::from_number(u64::from(abi_version) + 2)
     }
 
+    /// From 2 to 6.
     pub const fn number(self) -> u8 {
         self as u8
     }
 
+    /// What the ELF header's `EI_ABIVERSION` holds for it.
     pub const fn abi_version(self) -> u8 {
         self.number() - 2
     }
@@ -77,6 +85,7 @@ impl ElfFlags {
         (self.0 >> GENERIC_VERSION_SHIFT) as u8
     }
 
+    /// Sets the version of a generic target.
     #[must_use]
     pub const fn with_generic_version(self, version: u8) -> Self {
         Self(self.0 & !(0xff << GENERIC_VERSION_SHIFT) | (version as u32) << GENERIC_VERSION_SHIFT)
@@ -113,8 +122,11 @@ impl ElfFlags {
 /// The three numbers in a processor's name: gfx90a is 9, 0, 10.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct IsaVersion {
+    /// The 9 of gfx90a.
     pub major: u32,
+    /// The 0 of gfx90a.
     pub minor: u32,
+    /// The 10 of gfx90a.
     pub stepping: u32,
 }
 

@@ -43,14 +43,17 @@ impl Features {
         self.get(if size == WaveSize::Wave32 { WAVE32 } else { WAVE64 })
     }
 
+    /// How `real-true16` is switched.
     pub fn true16(&self) -> Option<bool> {
         self.get(TRUE16)
     }
 
+    /// How `xnack` is switched.
     pub fn xnack(&self) -> Option<bool> {
         self.get(XNACK)
     }
 
+    /// How `sramecc` is switched.
     pub fn sramecc(&self) -> Option<bool> {
         self.get(SRAMECC)
     }

@@ -7,43 +7,73 @@ use Family::*;
 /// The major version of the architecture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Generation {
+    /// GCN 1.
     Gfx6,
+    /// GCN 2.
     Gfx7,
+    /// GCN 3 and 4.
     Gfx8,
+    /// GCN 5 and CDNA.
     Gfx9,
+    /// RDNA 1 and 2.
     Gfx10,
+    /// RDNA 3 and 3.5.
     Gfx11,
+    /// RDNA 4, and gfx1250 and gfx1251.
     Gfx12,
 }
 
 /// Processors that share an instruction set, named for the first of them and ordered by age.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Family {
+    /// gfx600 to gfx602.
     Gfx6,
+    /// gfx700 to gfx705.
     Gfx7,
+    /// gfx801 to gfx805.
     Gfx8,
+    /// gfx810 alone.
     Gfx810,
+    /// What `gfx9-generic` may use.
     Gfx9Generic,
+    /// gfx900, gfx902, gfx909 and gfx90c.
     Gfx900,
+    /// gfx904 alone.
     Gfx904,
+    /// gfx906 alone.
     Gfx906,
+    /// CDNA 1.
     Gfx908,
+    /// CDNA 2.
     Gfx90a,
+    /// What `gfx9-4-generic` may use.
     Gfx94Generic,
+    /// CDNA 3.
     Gfx942,
+    /// CDNA 4.
     Gfx950,
+    /// gfx1010 and `gfx10-1-generic`.
     Gfx1010,
+    /// gfx1011 and gfx1012.
     Gfx1011,
+    /// gfx1013 alone.
     Gfx1013,
+    /// RDNA 2.
     Gfx1030,
+    /// RDNA 3.
     Gfx1100,
+    /// RDNA 3.5.
     Gfx1150,
+    /// RDNA 4.
     Gfx1200,
+    /// gfx1250 alone.
     Gfx1250,
+    /// gfx1251 alone.
     Gfx1251,
 }
 
 impl Family {
+    /// The generation that it belongs to.
     pub const fn generation(self) -> Generation {
         match self {
             Gfx6 => Generation::Gfx6,
@@ -62,13 +92,17 @@ impl Family {
 /// A GPU, or a generic target that stands for several.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Processor {
+    /// As in `gfx90a`.
     pub name: &'static str,
     /// Marketing names.
     pub aliases: &'static [&'static str],
     /// The `EF_AMDGPU_MACH` bits of the ELF flags.
     pub elf_mach: u8,
+    /// Decides its instructions.
     pub family: Family,
+    /// Whether it can replay a memory access after a page fault.
     pub supports_xnack: bool,
+    /// Whether its SRAM can have error correction.
     pub supports_sramecc: bool,
     /// For a generic target, its current version.
     pub generic_version: Option<u8>,
@@ -76,6 +110,7 @@ pub struct Processor {
     pub generic_target: Option<&'static str>,
 }
 
+/// Every processor by age, then the generic targets.
 #[rustfmt::skip]
 pub static PROCESSORS: [Processor; 53] = [
     Processor::new("gfx600", 0x20, Gfx6).alias(&["tahiti"]),
@@ -139,10 +174,12 @@ impl Processor {
         PROCESSORS.iter().find(|processor| processor.name == name || processor.aliases.contains(&name))
     }
 
+    /// Finds a processor by the `EF_AMDGPU_MACH` bits of the ELF flags.
     pub fn by_elf_mach(mach: u8) -> Option<&'static Self> {
         PROCESSORS.iter().find(|processor| processor.elf_mach == mach)
     }
 
+    /// That of its family.
     pub const fn generation(&self) -> Generation {
         self.family.generation()
     }

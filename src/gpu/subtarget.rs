@@ -7,11 +7,14 @@ use crate::{Family, Features, Generation, Processor, Setting, TargetId, TargetId
 /// The number of lanes in a wavefront.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum WaveSize {
+    /// From gfx10 on.
     Wave32,
+    /// On all but gfx1250 and gfx1251.
     Wave64,
 }
 
 impl WaveSize {
+    /// 32 or 64.
     pub const fn lanes(self) -> u32 {
         match self {
             Self::Wave32 => 32,
@@ -20,15 +23,20 @@ impl WaveSize {
     }
 }
 
+/// All that decoding, printing and assembling need to know of a GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Subtarget {
+    /// The GPU or generic target.
     pub processor: &'static Processor,
+    /// Decides whether a lane mask takes one register or two.
     pub wave_size: WaveSize,
     /// Whether the assembler also takes what is written for the other wave size.
     pub either_wave_size: bool,
     /// Whether 16-bit operands name a register's half, as `v1.l` and `v1.h`.
     pub true16: bool,
+    /// As in the target ID.
     pub xnack: Setting,
+    /// As in the target ID.
     pub sramecc: Setting,
 }
 
@@ -74,14 +82,17 @@ impl Subtarget {
         self
     }
 
+    /// The processor with its settings.
     pub fn target_id(&self) -> TargetId {
         TargetId { processor: self.processor, sramecc: self.sramecc, xnack: self.xnack }
     }
 
+    /// That of the processor.
     pub fn family(&self) -> Family {
         self.processor.family
     }
 
+    /// That of the processor.
     pub fn generation(&self) -> Generation {
         self.processor.generation()
     }

@@ -12,7 +12,9 @@ pub enum Setting {
     Unsupported,
     /// The code runs either way.
     Any,
+    /// The code needs it off.
     Off,
+    /// The code needs it on.
     On,
 }
 
@@ -40,19 +42,32 @@ impl Setting {
 /// A processor with the settings that its code was built for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TargetId {
+    /// The GPU or generic target.
     pub processor: &'static Processor,
+    /// Error correction of the SRAM.
     pub sramecc: Setting,
+    /// Replay of memory accesses after page faults.
     pub xnack: Setting,
 }
 
+/// Why some text is no target ID.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TargetIdError {
+    /// No processor has this name.
     #[error("'{0}' is not a known processor")]
     UnknownProcessor(String),
+    /// This part is not a feature with a sign.
     #[error("'{0}' is none of 'xnack+', 'xnack-', 'sramecc+' and 'sramecc-'")]
     UnknownSetting(String),
+    /// It sets a feature that the processor lacks.
     #[error("{processor} does not support {feature}")]
-    Unsupported { processor: &'static Processor, feature: String },
+    Unsupported {
+        /// The one that was named.
+        processor: &'static Processor,
+        /// `xnack` or `sramecc`.
+        feature: String,
+    },
+    /// It sets this feature twice.
     #[error("{0} is set twice")]
     Repeated(String),
 }

@@ -15,7 +15,9 @@ use crate::value::Value;
 /// [`Action`] speaks of those lanes. Under [`Traits::RELATIVE`], M0 is added to the numbers given here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Access {
+    /// Which registers.
     pub storage: Storage,
+    /// What is done to them.
     pub action: Action,
     /// The operand that names the registers; `None` if the instruction uses them without naming them.
     pub role: Option<Role>,
@@ -30,8 +32,10 @@ pub enum Storage {
     Special(Special, u8),
 }
 
+/// What an instruction does to a register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
+    /// Uses the value.
     Read,
     /// Replaces the value.
     Write,

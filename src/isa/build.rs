@@ -1,3 +1,5 @@
+//! Turns the instruction description into tables.
+
 use std::error::Error;
 use std::path::Path;
 use std::{env, fs};

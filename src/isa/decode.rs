@@ -32,6 +32,7 @@ pub struct InstructionSet {
 }
 
 impl InstructionSet {
+    /// Chooses the tables; nothing is built.
     pub fn new(subtarget: Subtarget) -> Self {
         let family = subtarget.family();
         let wave = if subtarget.wave_size == WaveSize::Wave32 { WAVE32 } else { 0 };
@@ -44,11 +45,13 @@ impl InstructionSet {
         }
     }
 
+    /// What it was made for.
     #[inline]
     pub fn subtarget(&self) -> Subtarget {
         self.subtarget
     }
 
+    /// That of the subtarget.
     #[inline]
     pub fn family(&self) -> Family {
         self.family

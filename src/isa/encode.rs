@@ -31,6 +31,7 @@ pub struct Builder {
 }
 
 impl InstructionSet {
+    /// Starts an instruction of this form.
     #[inline]
     pub fn build(&self, form: &'static Form) -> Builder {
         Builder { instruction: self.instruction(form, words_of(form.template())), literal: None }
@@ -130,6 +131,7 @@ impl Builder {
             .try_for_each(|(field, registers)| self.put(field, registers.first.into()))
     }
 
+    /// Sets an operand's negation, absolute value and sign extension.
     #[inline]
     pub fn source_modifiers(
         &mut self,
@@ -141,6 +143,7 @@ impl Builder {
         self.put(operand.sext, modifiers.sext.into())
     }
 
+    /// Sets one of the form's modifiers.
     #[inline]
     pub fn modifier(&mut self, modifier: &Modifier, value: u32) -> Result<(), Unencodable> {
         self.modifier_loosely(modifier, value);
@@ -166,6 +169,7 @@ impl Builder {
         (self.instruction.bits() ^ self.instruction.form.template()) & self.instruction.plan.mask == 0
     }
 
+    /// The instruction, unless its values do not go together.
     #[inline]
     pub fn finish(self) -> Result<Instruction, Unencodable> {
         if self.is_its_form() { Ok(self.instruction) } else { Err(Unencodable::Form) }

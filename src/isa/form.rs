@@ -54,6 +54,7 @@ impl Mnemonic {
         (0..Self::COUNT).map(Self)
     }
 
+    /// Takes the name without an encoding's suffix.
     pub fn by_name(name: &[u8]) -> Option<Self> {
         let (mut low, mut high) = (0, Self::COUNT);
         while low < high {
@@ -72,6 +73,7 @@ impl Mnemonic {
         self.0.into()
     }
 
+    /// As in `v_add_f32`, without an encoding's suffix.
     pub fn name(self) -> &'static str {
         &NAME_TEXT[NAME_STARTS[self.index()] as usize..NAME_STARTS[self.index() + 1] as usize]
     }
@@ -98,11 +100,17 @@ impl fmt::Debug for Mnemonic {
 /// What LLVM's syntax appends to a mnemonic to tell its forms apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Suffix {
+    /// Nothing.
     None,
+    /// `_e32`.
     E32,
+    /// `_e64`.
     E64,
+    /// `_sdwa`.
     Sdwa,
+    /// `_dpp`.
     Dpp,
+    /// `_e64_dpp`.
     E64Dpp,
     /// LLVM writes a second space after a few mnemonics.
     Space,
@@ -145,6 +153,7 @@ pub(crate) struct Alias {
 }
 
 impl Form {
+    /// The operation that it encodes.
     #[inline]
     pub fn mnemonic(&self) -> Mnemonic {
         Mnemonic(u16::from_le_bytes(self.part(20)))
@@ -156,16 +165,19 @@ impl Form {
         Some(Mnemonic(u16::from_le_bytes(self.part(22)))).filter(|partner| partner.0 < Mnemonic::COUNT)
     }
 
+    /// The layout of its bits.
     #[inline]
     pub fn encoding(&self) -> Encoding {
         self.plan().encoding
     }
 
+    /// What follows the mnemonic in the text.
     #[inline]
     pub fn suffix(&self) -> Suffix {
         self.plan().suffix
     }
 
+    /// Its effects on control flow, and on registers that it does not name.
     #[inline]
     pub fn traits(&self) -> Traits {
         self.plan().traits

@@ -58,21 +58,25 @@ impl VgprBanks {
 }
 
 impl Instruction {
+    /// How it is encoded.
     #[inline]
     pub fn form(&self) -> &'static Form {
         self.form
     }
 
+    /// What it does.
     #[inline]
     pub fn mnemonic(&self) -> Mnemonic {
         self.form.mnemonic()
     }
 
+    /// Its effects on control flow, and on registers that it does not name.
     #[inline]
     pub fn traits(&self) -> Traits {
         self.plan.traits
     }
 
+    /// The instruction set that it belongs to.
     #[inline]
     pub fn family(&self) -> Family {
         self.family
@@ -96,6 +100,7 @@ impl Instruction {
         self.plan.operands()
     }
 
+    /// The operand with this role, if it has one.
     pub fn operand(&self, role: Role) -> Option<&'static Operand> {
         self.operands().iter().find(|operand| operand.role == role)
     }
@@ -106,6 +111,7 @@ impl Instruction {
         self.read(operand).unwrap_or(Value::Off)
     }
 
+    /// What is applied to one of this instruction's operands before it is used.
     #[inline]
     pub fn source_modifiers(&self, operand: &Operand) -> SourceModifiers {
         let words = &self.words;

@@ -137,22 +137,37 @@ pub enum Kind {
     /// Always the literal.
     Constant,
     // The rest are plain numbers, each with its own syntax.
+    /// A number, written in hexadecimal.
     Hex,
+    /// A signed number, written in hexadecimal.
     SignedHex,
+    /// A number, written in decimal up to 64 and in hexadecimal above.
     Small,
+    /// A 32-bit number, written as a source's constant is.
     Word,
+    /// A branch's distance in words.
     Branch,
+    /// The number of `s_endpgm`, which is not written if it is 0.
     Endpgm,
+    /// The counters of `s_waitcnt`.
     Waitcnt,
+    /// Dependency counters, as in `depctr_va_vdst(0)`.
     Depctr,
+    /// The dependencies of `s_delay_alu`.
     Delay,
+    /// Bits of a hardware register: `hwreg(...)`.
     Hwreg,
+    /// `sendmsg(...)`.
     Message,
+    /// The microcode version of `s_version`.
     Version,
+    /// `gpr_idx(...)`.
     GprIndex,
     /// The attribute's number times four, plus its channel.
     Attribute,
+    /// What an interpolation reads: `p10`, `p20` or `p0`.
     Parameter,
+    /// Where an export goes, such as `mrt0`.
     Target,
 }
 
@@ -181,9 +196,13 @@ impl Kind {
 /// One operand of a form.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Operand {
+    /// What it is for, such as the first source.
     pub role: Role,
+    /// What its bits can hold.
     pub kind: Kind,
+    /// The type of its value.
     pub ty: Type,
+    /// Whether it is read or written, and its other properties.
     pub tags: Tags,
     /// Zero for a lane mask.
     pub(crate) registers: u8,
@@ -202,8 +221,11 @@ pub struct Operand {
 /// What is applied to a source as it is read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SourceModifiers {
+    /// Negates the value.
     pub neg: bool,
+    /// Takes the absolute value, before any negation.
     pub abs: bool,
+    /// Extends the sign of the selected part.
     pub sext: bool,
 }
 
@@ -311,10 +333,13 @@ pub enum Style {
 /// One modifier of a form.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Modifier {
+    /// Which one it is.
     pub name: ModifierName,
+    /// How it is written.
     pub style: Style,
     /// Whether it is written even when it has its default value.
     pub always: bool,
+    /// Its value when the text leaves it out.
     pub default: u8,
     /// A greater value makes the instruction invalid.
     pub most: Option<u8>,

@@ -9,8 +9,11 @@ use crate::value::Value;
 /// A set of numbered registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum File {
+    /// Vector registers.
     Vgpr,
+    /// Accumulation registers.
     Agpr,
+    /// Scalar registers.
     Sgpr,
     /// The trap handler's scalar registers.
     Ttmp,
@@ -19,25 +22,33 @@ pub enum File {
 /// Sixteen bits of a vector register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Half {
+    /// Bits 0 to 15.
     Low,
+    /// Bits 16 to 31.
     High,
 }
 
 /// Registers in a row, or half of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Registers {
+    /// Which kind they are.
     pub file: File,
+    /// The number of the first.
     pub first: u16,
+    /// How many, at 32 bits each.
     pub count: u8,
+    /// `None` for whole registers.
     pub half: Option<Half>,
 }
 
 impl Registers {
+    /// Whole registers.
     #[inline]
     pub const fn new(file: File, first: u16, count: u8) -> Self {
         Self { file, first, count, half: None }
     }
 
+    /// The number of each.
     pub fn numbers(self) -> Range<u16> {
         self.first..self.first + u16::from(self.count)
     }
@@ -56,30 +67,55 @@ impl Registers {
 /// A scalar register that has a name. A pair goes by its low half.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Special {
+    /// The vector condition code.
     VccLo,
+    /// Its high half.
     VccHi,
+    /// The mask of active lanes.
     ExecLo,
+    /// Its high half.
     ExecHi,
+    /// Holds limits, indices and message data.
     M0,
+    /// Reads as 0, and drops what is written.
     Null,
+    /// The base of scratch memory.
     FlatScratchLo,
+    /// Its high half.
     FlatScratchHi,
+    /// The lanes whose memory accesses failed.
     XnackMaskLo,
+    /// Its high half.
     XnackMaskHi,
+    /// The trap handler's address.
     TbaLo,
+    /// Its high half.
     TbaHi,
+    /// The address of the trap handler's memory.
     TmaLo,
+    /// Its high half.
     TmaHi,
+    /// The base of scratch memory, for reading only.
     FlatScratchBaseLo,
+    /// Its high half.
     FlatScratchBaseHi,
+    /// Where the LDS starts among flat addresses.
     SharedBase,
+    /// Where it ends.
     SharedLimit,
+    /// Where scratch memory starts among flat addresses.
     PrivateBase,
+    /// Where it ends.
     PrivateLimit,
+    /// For primitive-ordered pixel shading.
     PopsExitingWaveId,
+    /// Whether VCC is zero.
     Vccz,
+    /// Whether EXEC is zero.
     Execz,
+    /// The scalar condition code.
     Scc,
+    /// The LDS value that M0 points at.
     LdsDirect,
 }
 

@@ -8,11 +8,13 @@ use crate::tables::Type;
 /// The value of an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Value {
+    /// Numbered registers.
     Registers(Registers),
     /// A named register, and how many registers the operand takes.
     Special(Special, u8),
     /// An inline constant from -16 to 64.
     Integer(i8),
+    /// An inline floating-point constant.
     Float(FloatConstant),
     /// The word after the instruction.
     Literal(u32),
@@ -22,6 +24,7 @@ pub enum Value {
     Number(u32),
     /// Image addresses, which [`Instruction::addresses`](crate::Instruction::addresses) lists.
     Scattered,
+    /// The operand is not used.
     Off,
 }
 
@@ -35,13 +38,21 @@ const FIRST_FLOAT_CODE: u8 = 240;
 /// A floating-point number that has an operand code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FloatConstant {
+    /// 0.5
     Half,
+    /// -0.5
     MinusHalf,
+    /// 1.0
     One,
+    /// -1.0
     MinusOne,
+    /// 2.0
     Two,
+    /// -2.0
     MinusTwo,
+    /// 4.0
     Four,
+    /// -4.0
     MinusFour,
     /// 1 / (2π), from gfx8 on.
     InverseTwoPi,

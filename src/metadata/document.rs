@@ -8,22 +8,30 @@ use crate::resolve_plain;
 /// Arrays and maps may nest this deep. Real metadata nests 5 deep.
 pub const MOST_DEPTH: usize = 128;
 
+/// Why a note cannot be read. Offsets count from the start of its data.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
+    /// It ends within the value at this offset.
     #[error("the metadata is cut off at its byte {0}")]
     CutOff(usize),
+    /// The array or map at this offset is nested too deep.
     #[error("the metadata nests more than {MOST_DEPTH} deep at its byte {0}")]
     TooDeep(usize),
+    /// The value at this offset is an extension.
     #[error("the metadata has a MessagePack value of unsupported type at its byte {0}")]
     UnsupportedType(usize),
+    /// The map at this offset has a key twice, or one that is no scalar.
     #[error("the metadata repeats a key, or has an array or map as one, in the map at its byte {0}")]
     BadKey(usize),
+    /// Its offsets would not fit 32 bits.
     #[error("the metadata is larger than 4 GiB")]
     TooLarge,
+    /// The text of code object v2 has a mistake.
     #[error("the metadata is not YAML: {0}")]
     Yaml(#[from] gfxobj_yaml::Error),
 }
 
+/// One note, checked and indexed.
 pub struct Document<'a> {
     /// What strings are ranges of.
     bytes: Cow<'a, [u8]>,
@@ -44,18 +52,26 @@ enum Node {
     Map { count: u32, descendants: u32, sorted: bool },
 }
 
+/// A value in a [`Document`].
 #[derive(Clone, Copy, Debug)]
 pub enum Value<'a> {
+    /// MessagePack's nil, or YAML's null.
     Nil,
+    /// A truth value.
     Bool(bool),
     /// Stored in a signed format, whatever its sign.
     Int(i64),
+    /// Stored in an unsigned format.
     UInt(u64),
+    /// Stored in 32 bits or in 64.
     Float(f64),
     /// Not always UTF-8.
     String(&'a [u8]),
+    /// Bytes that are not text.
     Binary(&'a [u8]),
+    /// A list.
     Array(Items<'a>),
+    /// Keys with their values.
     Map(Entries<'a>),
 }
 
@@ -91,6 +107,7 @@ impl<'a> Document<'a> {
         Ok(document)
     }
 
+    /// The outermost value.
     pub fn root(&self) -> Value<'_> {
         Items { bytes: &self.bytes, nodes: &self.nodes, count: 1 }.next().unwrap_or(Value::Nil)
     }
@@ -279,6 +296,7 @@ impl<'a> Value<'a> {
         if let Self::Map(entries) = self { entries } else { Entries::default() }
     }
 
+    /// An integer that is not negative, however it is stored.
     pub fn as_u64(self) -> Option<u64> {
         match self {
             Self::UInt(number) => Some(number),
@@ -292,10 +310,12 @@ impl<'a> Value<'a> {
         if let Self::Bool(truth) = self { Some(truth) } else { self.as_u64().map(|number| number != 0) }
     }
 
+    /// The bytes of a string.
     pub fn as_bytes(self) -> Option<&'a [u8]> {
         if let Self::String(bytes) = self { Some(bytes) } else { None }
     }
 
+    /// A string that is UTF-8.
     pub fn as_str(self) -> Option<&'a str> {
         str::from_utf8(self.as_bytes()?).ok()
     }

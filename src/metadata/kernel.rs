@@ -6,49 +6,73 @@ use crate::{Document, Error, Items, Value};
 /// What the metadata says of a kernel. A field that is absent or of the wrong type is `None`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Kernel<'a> {
+    /// As stored, so perhaps mangled.
     pub name: Option<&'a [u8]>,
     /// The symbol of the descriptor: `NAME.kd`, or `NAME@kd` in v2, where no such symbol exists.
     pub symbol: Option<&'a [u8]>,
+    /// As in `OpenCL C`.
     pub language: Option<&'a str>,
+    /// 32 or 64.
     pub wavefront_size: Option<u32>,
+    /// The scalar registers that a wave uses.
     pub sgpr_count: Option<u32>,
     /// Includes the AGPRs where both share one register file.
     pub vgpr_count: Option<u32>,
+    /// The accumulation registers that a work-item uses.
     pub agpr_count: Option<u32>,
+    /// How many stores of scalar registers were made to free them.
     pub sgpr_spill_count: Option<u32>,
+    /// How many stores of vector registers were made to free them.
     pub vgpr_spill_count: Option<u32>,
     /// LDS bytes for each workgroup.
     pub group_segment_fixed_size: Option<u32>,
     /// Scratch bytes for each work-item.
     pub private_segment_fixed_size: Option<u32>,
+    /// The arguments, in bytes.
     pub kernarg_segment_size: Option<u32>,
+    /// In bytes.
     pub kernarg_segment_align: Option<u32>,
+    /// The most work-items that a workgroup may have.
     pub max_flat_workgroup_size: Option<u32>,
+    /// The one size that a workgroup must have.
     pub reqd_workgroup_size: Option<[u32; 3]>,
+    /// Whether the stack may outgrow the private segment's size.
     pub uses_dynamic_stack: bool,
+    /// Whether a workgroup may span two compute units.
     pub workgroup_processor_mode: Option<bool>,
     pub(crate) arguments: Items<'a>,
 }
 
+/// One argument of a kernel.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Argument<'a> {
+    /// As in the source.
     pub name: Option<&'a str>,
+    /// As in the source.
     pub type_name: Option<&'a str>,
     /// In the kernarg segment. v2 gives alignments, from which it is worked out.
     pub offset: u64,
+    /// In bytes.
     pub size: u64,
     /// As in `global_buffer`, or `GlobalBuffer` in v2.
     pub value_kind: Option<&'a str>,
+    /// What a pointer points into, such as `global`.
     pub address_space: Option<&'a str>,
+    /// As declared, such as `read_only`.
     pub access: Option<&'a str>,
+    /// As the compiler found it to be.
     pub actual_access: Option<&'a str>,
+    /// Whether it is declared `const`.
     pub is_const: bool,
+    /// Whether it is declared `restrict`.
     pub is_restrict: bool,
+    /// Whether it is declared `volatile`.
     pub is_volatile: bool,
 }
 
 const KERNELS_KEY: &str = "amdhsa.kernels";
 
+/// The kernels that a document describes.
 pub fn kernels(root: Value<'_>) -> impl ExactSizeIterator<Item = Kernel<'_>> {
     let list = root.get(KERNELS_KEY).or_else(|| root.get("Kernels"));
     list.map(Value::items).unwrap_or_default().map(|map| {
@@ -79,6 +103,7 @@ fn small(value: Value<'_>) -> Option<u32> {
 }
 
 impl<'a> Kernel<'a> {
+    /// In their order, the hidden ones included.
     pub fn arguments(&self) -> impl ExactSizeIterator<Item = Argument<'a>> + use<'a> {
         let mut end = 0;
         self.arguments.map(move |map| {

@@ -18,6 +18,7 @@ fn pipelines(root: Value<'_>) -> impl Iterator<Item = Value<'_>> {
     root.get("amdpal.pipelines").into_iter().flat_map(Value::items)
 }
 
+/// The shaders that a document's pipelines describe.
 pub fn shaders(root: Value<'_>) -> impl Iterator<Item = Shader<'_>> {
     let stages =
         pipelines(root).filter_map(|pipeline| pipeline.get(".hardware_stages")).flat_map(Value::entries);
@@ -53,6 +54,7 @@ pub fn register_pairs(note: &[u8]) -> impl Iterator<Item = (u64, u64)> {
     pairs.map(|pair| (pair & 0xffff_ffff, pair >> 32))
 }
 
+/// The name of a register that the metadata sets, if it is known.
 pub fn register_name(number: u64) -> Option<String> {
     let &(first, count, name) = REGISTERS.iter().rfind(|(first, ..)| u64::from(*first) <= number)?;
     let index = number - u64::from(first);

@@ -9,7 +9,9 @@ use crate::Value;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{path} {problem}")]
 pub struct Violation {
+    /// The keys and indices that lead to the value.
     pub path: String,
+    /// What is wrong with it.
     pub problem: String,
 }
 
@@ -96,6 +98,7 @@ pub fn is_hsa(root: Value<'_>) -> bool {
     root.entries().any(|(key, _)| key.as_bytes().is_some_and(|key| key.starts_with(b"amdhsa.")))
 }
 
+/// Checks HSA metadata for missing keys and values of the wrong type.
 pub fn verify(root: Value<'_>) -> Result<(), Violation> {
     check(root, &ROOT).map_err(|mut violation| {
         if violation.path.is_empty() {

@@ -8,6 +8,7 @@ use crate::{Entries, Value, pal, resolve_plain};
 /// A scalar starts this far after its key does, or else one space after the colon.
 const KEY_WIDTH: usize = 16;
 
+/// Which of LLVM's ways to write YAML.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
     /// Any note in `llvm-readelf --notes`, and `.amdgpu_metadata`.

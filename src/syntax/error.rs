@@ -8,6 +8,7 @@ use std::ops::Deref;
 pub struct Position(pub u32);
 
 impl Position {
+    /// The position this many bytes later.
     pub fn plus(self, bytes: usize) -> Self {
         Self(self.0.wrapping_add(bytes as u32))
     }
@@ -17,15 +18,19 @@ impl Position {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyntaxError(Box<Mistake>);
 
+/// What a [`SyntaxError`] holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mistake {
+    /// Where it starts.
     pub position: Position,
     /// How many bytes to underline.
     pub length: u32,
+    /// Without the place.
     pub message: Cow<'static, str>,
 }
 
 impl SyntaxError {
+    /// A mistake with nothing underlined.
     #[cold]
     pub fn new(position: Position, message: impl Into<Cow<'static, str>>) -> Self {
         Self(Box::new(Mistake { position, length: 0, message: message.into() }))

@@ -36,6 +36,7 @@ impl Default for Line {
 }
 
 impl Line {
+    /// Empties it for the next instruction.
     #[inline]
     pub fn clear(&mut self) {
         self.length = 0;

@@ -19,20 +19,27 @@ use super::{Allocation, Capacity, Destinations, Flow, Kernel, Program, enabled_u
 /// The hardware is given an entry point without its low eight bits.
 const ENTRY_ALIGNMENT: u64 = 256;
 
+/// Something that is wrong with a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
+    /// Which kind of finding it is.
     pub rule: Rule,
     /// Of the instruction or the descriptor, as `objdump` shows it.
     pub address: Option<u64>,
+    /// What was found, in words.
     pub reason: String,
 }
 
 /// Limits that a team sets for its kernels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Budget {
+    /// The most VGPRs.
     pub max_vgprs: Option<u32>,
+    /// The most scratch memory for a work-item.
     pub max_scratch_bytes: Option<u32>,
+    /// Whether any spill is a finding.
     pub no_spills: bool,
+    /// The fewest waves on a SIMD.
     pub min_occupancy: Option<u32>,
 }
 
@@ -45,6 +52,7 @@ pub struct Checker<'a, 'data> {
 }
 
 impl<'a, 'data> Checker<'a, 'data> {
+    /// A checker for the kernels of one program.
     pub fn new(program: &'a Program<'data>, destinations: &'a Destinations<'a, 'data>) -> Self {
         let loaded =
             program.object.segments().unwrap_or_default().into_iter().filter(|it| it.kind == PT_LOAD);
@@ -52,6 +60,7 @@ impl<'a, 'data> Checker<'a, 'data> {
         Self { program, destinations, segments, functions: HashMap::new() }
     }
 
+    /// Applies every rule, and the budget, to one kernel.
     pub fn check(&mut self, kernel: &Kernel<'_>, budget: &Budget) -> Vec<Finding> {
         let mut findings = Vec::new();
         let address = kernel.header.map(|header| header.symbol.value);

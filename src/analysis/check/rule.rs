@@ -1,12 +1,16 @@
 //! The kinds of finding. Their names are stable: scripts and `--deny` use them.
 
+/// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
+    /// Fails the check.
     Error,
+    /// Is reported, and fails the check only on request.
     Warning,
 }
 
 impl Severity {
+    /// As messages show it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Error => "error",
@@ -17,22 +21,27 @@ impl Severity {
 
 macro_rules! rules {
     ($($rule:ident, $name:literal, $severity:ident, $meaning:literal;)*) => {
+        /// A kind of finding.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Rule {
             $(#[doc = $meaning] $rule,)*
         }
 
         impl Rule {
+            /// Every rule.
             pub const ALL: &[Self] = &[$(Self::$rule),*];
 
+            /// As `--deny` takes it.
             pub fn name(self) -> &'static str {
                 [$($name),*][self as usize]
             }
 
+            /// How much it matters by default.
             pub fn severity(self) -> Severity {
                 [$(Severity::$severity),*][self as usize]
             }
 
+            /// What it finds, in a few words.
             pub fn meaning(self) -> &'static str {
                 [$($meaning),*][self as usize]
             }

@@ -22,12 +22,18 @@ pub struct Liveness {
     pub caveats: Vec<(usize, Caveat)>,
 }
 
+/// What makes liveness a safe guess rather than exact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Caveat {
+    /// Registers are chosen at run time.
     IndirectRegisters,
+    /// A jump cannot be followed.
     UnknownJump,
+    /// A function is called.
     Call,
+    /// Some bytes do not decode.
     Undecodable,
+    /// There are too many EXEC masks to tell apart.
     TangledMasks,
 }
 

@@ -2,8 +2,10 @@
 
 use super::Flow;
 
+/// Blocks that can run again and again, as indices.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Loop {
+    /// The block where it is entered.
     pub header: usize,
     /// The blocks that go back to the header.
     pub latches: Vec<usize>,

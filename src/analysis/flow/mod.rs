@@ -22,7 +22,9 @@ const PRELOAD_ENTRY: u64 = 256;
 
 /// A function's code, cut into basic blocks.
 pub struct Flow<'data> {
+    /// What the blocks are made of.
     pub code: Code<'data>,
+    /// What it was decoded with.
     pub set: InstructionSet,
     /// In the order of their addresses. Padding is in none.
     pub blocks: Vec<Block<'data>>,
@@ -30,12 +32,14 @@ pub struct Flow<'data> {
     pub entries: Vec<usize>,
 }
 
+/// Steps that always run together, from the first to the last.
 #[derive(Clone, Debug)]
 pub struct Block<'data> {
     /// Indices into the code's steps; never empty.
     pub steps: Range<usize>,
     /// Where the last instruction branches, jumps or calls to.
     pub leap: Option<Leap<'data>>,
+    /// Whether the leap comes back.
     pub is_call: bool,
     /// The block that follows when there is no leap, or after a call.
     pub next: Option<usize>,
@@ -43,8 +47,10 @@ pub struct Block<'data> {
     pub is_reachable: bool,
 }
 
+/// Where a branch, jump or call leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Leap<'data> {
+    /// To the block with this index.
     Block(usize),
     /// To this offset in the section, which is inside an instruction.
     Astray(u64),
@@ -60,6 +66,7 @@ impl Block<'_> {
         if let Some(Leap::Block(block)) = self.leap { Some(block) } else { None }
     }
 
+    /// The blocks that can run next.
     pub fn successors(&self) -> impl Iterator<Item = usize> + use<> {
         let next = self.next;
         next.into_iter().chain(self.taken().filter(|&taken| Some(taken) != next))
@@ -135,10 +142,12 @@ impl<'data> Flow<'data> {
         Self { code, set, blocks, entries }
     }
 
+    /// The step that ends a block.
     pub fn last_step(&self, block: &Block<'_>) -> &Step<'data> {
         &self.code.steps[block.steps.end - 1]
     }
 
+    /// Where a step is in the object.
     pub fn place(&self, step: &Step<'_>) -> Place {
         Place { offset: step.offset, ..self.code.start }
     }

@@ -14,18 +14,23 @@ const SPECIALS: usize = 2704;
 const WORDS: usize = 43;
 const LOW_HALVES: u64 = u64::MAX / 3;
 
+/// Any choice of registers and halves of them, as bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct RegisterSet([u64; WORDS]);
 
 /// How many numbered registers of each file. Half a register counts as one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Pressure {
+    /// Scalar registers.
     pub sgprs: u32,
+    /// Vector registers.
     pub vgprs: u32,
+    /// Accumulation registers.
     pub agprs: u32,
 }
 
 impl Pressure {
+    /// The count for one file.
     pub fn of_file(self, file: File) -> u32 {
         match file {
             File::Sgpr => self.sgprs,
@@ -71,6 +76,7 @@ fn bits(storage: Storage) -> Range<usize> {
 }
 
 impl RegisterSet {
+    /// Adds registers, or half of one.
     pub fn insert(&mut self, storage: Storage) {
         bits(storage).for_each(|bit| self.0[bit / 64] |= 1 << (bit % 64));
     }
@@ -80,10 +86,12 @@ impl RegisterSet {
         bits(storage).any(|bit| self.0[bit / 64] >> (bit % 64) & 1 != 0)
     }
 
+    /// Whether it has any part of this register.
     pub fn has(&self, file: File, number: u16) -> bool {
         self.touches(Storage::Registers(Registers::new(file, number, 1)))
     }
 
+    /// Whether it has no register.
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
@@ -94,6 +102,7 @@ impl RegisterSet {
         (0..(all.len() / each) as u16).filter(move |&number| self.has(file, number))
     }
 
+    /// How many registers it has of each file.
     pub fn pressure(&self) -> Pressure {
         let words = |bits: Range<usize>| self.0[bits.start / 64..bits.end / 64].iter();
         let vector = |bits| words(bits).map(|word| ((word | word >> 1) & LOW_HALVES).count_ones()).sum();

@@ -19,14 +19,19 @@ pub use put_back::{Unstorable, put_back};
 
 use super::scanner::number;
 
+/// The formats of the OpenCL drivers before ROCm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
+    /// Catalyst's OpenCL 1.2.
     Catalyst,
+    /// Catalyst's OpenCL 2.0.
     OpenCl2,
+    /// Mesa's Clover.
     Gallium,
 }
 
 impl Format {
+    /// Recognises a file by its headers.
     pub fn of(bytes: &[u8]) -> Option<Self> {
         if !bytes.starts_with(b"\x7fELF") {
             return gallium::resembles(bytes).then_some(Self::Gallium);
@@ -53,15 +58,19 @@ impl fmt::Display for Format {
 /// Bytes, and where in the file they start.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Span<'a> {
+    /// The bytes themselves.
     pub bytes: &'a [u8],
+    /// Where they start in the file.
     pub offset: usize,
 }
 
 impl<'a> Span<'a> {
+    /// A whole file.
     pub fn of_file(bytes: &'a [u8]) -> Self {
         Self { bytes, offset: 0 }
     }
 
+    /// Its place in the file.
     pub fn range(self) -> Range<usize> {
         self.offset..self.offset + self.bytes.len()
     }
@@ -80,6 +89,7 @@ impl<'a> Span<'a> {
         Ok(Self { offset: self.offset + part.start, bytes: &self.bytes[part] })
     }
 
+    /// The bytes from `at` on. An error calls them `what`.
     pub fn from(self, at: u64, what: impl fmt::Display) -> Result<Self> {
         self.part(at, (self.len() as u64).saturating_sub(at).max((at > self.len() as u64).into()), what)
     }
@@ -89,6 +99,7 @@ impl<'a> Span<'a> {
         Ok(self.part(at, size, what)?.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)))
     }
 
+    /// The little-endian word at `at`. An error calls it `what`.
     pub fn word(self, at: u64, what: impl fmt::Display) -> Result<u32> {
         self.number(at, 4, what).map(|word| word as u32)
     }
@@ -109,12 +120,16 @@ pub fn words(bytes: &[u8]) -> Vec<u32> {
 
 /// An ELF file that may lie inside another file, whose offsets its spans and errors use.
 pub struct Nested<'a> {
+    /// Where it is in the outer file.
     pub span: Span<'a>,
+    /// Its headers.
     pub elf: Elf<'a>,
+    /// Its symbol table.
     pub symbols: Vec<Symbol<'a>>,
 }
 
 impl<'a> Nested<'a> {
+    /// Reads the headers and the symbols.
     pub fn parse(span: Span<'a>) -> Result<Self> {
         let mut nested = Self::without_symbols(span)?;
         nested.symbols = nested.checked(nested.elf.symbols())?;
@@ -133,6 +148,7 @@ impl<'a> Nested<'a> {
         result.map_err(|error| moved(self.span, error))
     }
 
+    /// A section's bytes, with their place in the outer file.
     pub fn contents(&self, section: &Section<'_>) -> Result<Span<'a>> {
         let bytes = self.checked(self.elf.contents(section))?;
         Ok(Span { bytes, offset: self.span.offset + section.offset.min(self.span.len() as u64) as usize })
@@ -191,7 +207,9 @@ fn moved(span: Span<'_>, error: Error) -> Error {
 /// Which part of an address a literal holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Half {
+    /// Bits 0 to 31.
     Low,
+    /// Bits 32 to 63.
     High,
 }
 

@@ -24,31 +24,45 @@ const CACHED_CODE: usize = 64 << 10;
 /// What stands before each instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Prefix {
+    /// Only spaces.
     Indent,
+    /// The instruction's offset.
     #[default]
     Offset,
+    /// Its offset and its encoding.
     OffsetAndWords,
 }
 
+/// A name for a place in the code.
 #[derive(Clone, Copy, Debug)]
 pub struct Label<'a> {
+    /// In the code.
     pub offset: u64,
+    /// Without a colon.
     pub name: &'a [u8],
 }
 
 /// A literal that holds an address, or half of one.
 #[derive(Clone, Copy, Debug)]
 pub struct Relocation<'a> {
+    /// Of the literal, in the code.
     pub offset: u64,
+    /// How much of the address the literal holds.
     pub part: Part,
+    /// Whose address it is.
     pub symbol: &'a [u8],
+    /// Added to that address.
     pub addend: i64,
 }
 
+/// A part of an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
+    /// Bits 0 to 31.
     Low,
+    /// Bits 32 to 63.
     High,
+    /// All of it.
     Whole,
 }
 
@@ -60,14 +74,21 @@ impl From<crate::container::driver::Half> for Part {
 
 /// Code to list. Labels and relocations may be in any order.
 pub struct Code<'a> {
+    /// Decides the instructions and their spellings.
     pub device: Device,
+    /// The code.
     pub bytes: &'a [u8],
+    /// What starts each line.
     pub prefix: Prefix,
+    /// How literals are written.
     pub style: Style,
+    /// Decides how lane masks are written.
     pub wave_size: WaveSize,
     /// The number that ends numbered labels, which tells the blocks of one listing apart.
     pub block: usize,
+    /// Names that the file gives; other branch targets get numbers.
     pub labels: Vec<Label<'a>>,
+    /// Literals to write as symbols.
     pub relocations: Vec<Relocation<'a>>,
 }
 
@@ -97,6 +118,7 @@ struct Piece<'a> {
 }
 
 impl<'a> Code<'a> {
+    /// Code without labels or relocations, in the default style.
     pub fn new(device: Device, bytes: &'a [u8]) -> Self {
         let (prefix, style, wave_size) = (Prefix::default(), Style::default(), WaveSize::Wave64);
         Self {

@@ -32,9 +32,13 @@ use crate::container::driver::Format;
 /// What to show, and what a file does not say of itself.
 #[derive(Clone, Copy, Default)]
 pub struct Options {
+    /// Prints the kernels' metadata.
     pub metadata: bool,
+    /// Prints the data sections.
     pub data: bool,
+    /// Prints Catalyst's CAL notes.
     pub cal_notes: bool,
+    /// Prints the kernels' setup data.
     pub setup: bool,
     /// Decoded configuration in place of a kernel's raw blocks.
     pub config: bool,
@@ -42,23 +46,35 @@ pub struct Options {
     pub hsa_config: bool,
     /// The code of OpenCL 2.0 as one section.
     pub hsa_layout: bool,
+    /// What starts each line of code.
     pub prefix: Prefix,
+    /// How literals are written.
     pub style: Style,
+    /// Takes the input for bare code.
     pub raw: bool,
+    /// Reads bare code as wave32.
     pub wave32: bool,
+    /// The GPU, for an input that names none.
     pub device: Option<Device>,
+    /// In place of the version that the file suggests.
     pub driver_version: Option<u32>,
+    /// The LLVM that built a Gallium binary.
     pub llvm_version: Option<u32>,
 }
 
+/// Why a listing ended.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// The file is damaged.
     #[error(transparent)]
     Input(#[from] gfxobj_code_object::Error),
+    /// The file holds no GPU code.
     #[error("This is not AMDGPU binary file!")]
     NotForGpu,
+    /// The file is of no format that is known.
     #[error("the file format is not recognised; use --raw for bare code, and `gfxobj extract` for a bundle")]
     UnknownFormat,
+    /// The listing could not be written.
     #[error(transparent)]
     Output(#[from] io::Error),
 }

@@ -6,10 +6,13 @@ use std::path::Path;
 use gfxobj_tool::describe_io_error;
 use object::read::archive::{ArchiveFile, ArchiveMember};
 
+/// A file in an archive.
 pub struct Member<'data> {
+    /// As the archive has it.
     pub name: String,
     /// A line of mode, owner, size, date and name.
     pub header: String,
+    /// For a thin archive, read from the file that it names.
     pub bytes: Cow<'data, [u8]>,
 }
 

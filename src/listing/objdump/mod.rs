@@ -41,32 +41,48 @@ pub use wave_sizes::WaveSizes;
 /// Which parts to print, in the order in which they appear.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Parts {
+    /// The architecture and the start address.
     pub file_header: bool,
     /// Segments, the dynamic table and symbol versions.
     pub private_headers: bool,
+    /// The table of sections.
     pub section_headers: bool,
+    /// `.symtab`.
     pub symbols: bool,
+    /// `.dynsym`.
     pub dynamic_symbols: bool,
     /// Among the instructions, if there is a disassembly.
     pub relocations: bool,
+    /// The loader's relocations.
     pub dynamic_relocations: bool,
+    /// The sections' bytes.
     pub contents: bool,
+    /// The code.
     pub disassembly: bool,
+    /// The raw bytes of `__clangast`.
     pub clang_ast: bool,
+    /// LLVM's fault map.
     pub fault_map: bool,
 }
 
+/// What to print of a file, and how.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    /// Which parts.
     pub parts: Parts,
     /// Only the sections with these names; all if empty.
     pub sections: Vec<String>,
+    /// Only from this address on.
     pub start_address: Option<u64>,
+    /// Only up to this address.
     pub stop_address: Option<u64>,
     /// Added to the addresses that are shown.
     pub address_shift: u64,
+    /// Among the section headers.
     pub show_load_addresses: bool,
+    /// Demangles C++ names.
     pub demangle: bool,
+    /// For the disassembly.
     pub code: CodeOptions,
 }
 
@@ -77,6 +93,7 @@ pub struct CodeOptions {
     pub dialect: Dialect,
     /// In place of the processor that the file names.
     pub processor: Option<&'static Processor>,
+    /// In place of those that the file suggests.
     pub features: Features,
     /// Takes every section and symbol for code.
     pub everything: bool,
@@ -86,11 +103,17 @@ pub struct CodeOptions {
     pub extents: Option<Vec<Range<Place>>>,
     /// Lists runs of zeroes too.
     pub zeroes: bool,
+    /// Of labels and relocations.
     pub hide_label_addresses: bool,
+    /// Gives each branch target a label.
     pub label_branches: bool,
+    /// Shows every symbol at an address, not only one.
     pub all_labels: bool,
+    /// Names the source's file and line among the instructions.
     pub line_numbers: bool,
+    /// Quotes the source among the instructions.
     pub source: bool,
+    /// Where that source is.
     pub source_files: SourceFiles,
 }
 
@@ -111,6 +134,7 @@ pub struct SourceFiles {
     pub folder: PathBuf,
     /// Put before absolute paths, in place of their first `strip` folders.
     pub prefix: Option<String>,
+    /// See `prefix`.
     pub strip: usize,
 }
 
@@ -125,16 +149,21 @@ impl Output for Vec<u8> {
     fn warn(&mut self, _: &str) {}
 }
 
+/// Why a listing ended.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    /// The listing could not be written.
     #[error(transparent)]
     Write(#[from] io::Error),
+    /// The file is damaged.
     #[error(transparent)]
     Read(#[from] code_object::Error),
+    /// The file does not allow what was asked.
     #[error("{0}")]
     Input(String),
 }
 
+/// The result of listing something.
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
 /// The code and descriptors of some kernels, in order and without overlaps.

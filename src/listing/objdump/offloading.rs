@@ -14,6 +14,7 @@ use crate::container::{Found, LayerKind, OffloadImage, Slot, scan};
 pub struct Offloading<'a> {
     /// As the user named it. Entries are written to this name with their bundle's number and their ID added.
     pub path: &'a Path,
+    /// What a relative `path` starts from.
     pub cwd: &'a Path,
     /// The one processor or target ID to extract.
     pub target: Option<&'a str>,

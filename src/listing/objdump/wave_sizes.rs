@@ -14,6 +14,7 @@ const CODE_END: [u8; 4] = 0xbf9f_0000_u32.to_le_bytes();
 pub struct WaveSizes(Vec<(Place, WaveSize)>);
 
 impl WaveSizes {
+    /// Reads the size of each kernel from its header or metadata.
     pub fn of(object: &CodeObject<'_>, symbols: &[Symbol<'_>], processor: &'static Processor) -> Self {
         let kernels = object.kernels(symbols).flatten();
         let mut sizes = Self(Vec::from_iter(kernels.filter_map(|kernel| {
@@ -54,10 +55,12 @@ impl WaveSizes {
         self.0.sort_by_key(|&(place, _)| place);
     }
 
+    /// Whether any code is wave64.
     pub fn has_wave64(&self) -> bool {
         self.0.iter().any(|&(_, size)| size == WaveSize::Wave64)
     }
 
+    /// The size of the code at a place; `None` if there is no kernel.
     pub fn at(&self, place: Place) -> Option<WaveSize> {
         let earlier = self.0.partition_point(|&(start, _)| start <= place);
         self.0.get(earlier.saturating_sub(1)).map(|&(_, size)| size)

@@ -26,6 +26,7 @@ pub use offloading::offloading;
 use page::say;
 pub use page::{Message, Page, Severity};
 
+/// Whose layout to follow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Style {
     /// Tables, as readelf prints them.
@@ -35,34 +36,55 @@ pub enum Style {
     Llvm,
 }
 
+/// What to print of a file, and how.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    /// The layout.
     pub style: Style,
+    /// Which parts.
     pub parts: Parts,
+    /// Demangles C++ names.
     pub demangle: bool,
     /// In the LLVM style: a field on each line of a relocation, and more under each section header.
     pub expand_relocations: bool,
+    /// Follows each section header with its bytes.
     pub section_data: bool,
+    /// Follows each section header with its relocations.
     pub section_relocations: bool,
+    /// Follows each section header with its symbols.
     pub section_symbols: bool,
 }
 
+/// Which parts to print.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Parts {
+    /// The ELF header.
     pub file_header: bool,
+    /// The section headers.
     pub sections: bool,
+    /// The program headers.
     pub segments: bool,
+    /// Which sections each segment holds.
     pub section_mapping: bool,
+    /// The dynamic table.
     pub dynamic_table: bool,
+    /// The `DT_NEEDED` names.
     pub needed_libraries: bool,
+    /// The relocation sections.
     pub relocations: bool,
+    /// The symbol tables.
     pub symbols: bool,
+    /// `.dynsym`.
     pub dynamic_symbols: bool,
     /// Names or numbers of sections.
     pub string_dumps: Vec<String>,
+    /// Sections to print in hexadecimal, by name or index.
     pub hex_dumps: Vec<String>,
+    /// The symbol versions.
     pub versions: bool,
+    /// The section groups.
     pub groups: bool,
+    /// The notes, metadata included.
     pub notes: bool,
 }
 

@@ -12,24 +12,33 @@ macro_rules! say {
 }
 pub(super) use say;
 
+/// The text of one file, with its messages.
 #[derive(Default)]
 pub struct Page {
+    /// For standard output.
     pub text: Vec<u8>,
+    /// For standard error, in order.
     pub messages: Vec<Message>,
     warned: HashSet<String>,
     depth: usize,
 }
 
+/// Something that is wrong with the file.
 pub struct Message {
     /// How much of the text comes before it.
     pub position: usize,
+    /// Whether it fails the run.
     pub severity: Severity,
+    /// Without the file's name.
     pub text: String,
 }
 
+/// How much a message matters.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Severity {
+    /// The listing goes on.
     Warning,
+    /// The run fails.
     Error,
 }
 

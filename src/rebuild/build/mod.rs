@@ -20,19 +20,23 @@ use memchr::memmem;
 use super::{FORMAT, lossy};
 use crate::container::driver;
 
+/// How to build source.
 #[derive(Default)]
 pub struct BuildOptions<'a> {
     /// For source without `.amdgcn_target`.
     pub target: Option<TargetId>,
+    /// Switches for the assembler, as `--mattr` takes them.
     pub features: Features,
     /// Reads side files and includes.
     pub files: Option<&'a FileReader<'a>>,
 }
 
+/// What came of a build.
 #[derive(Default)]
 pub struct Built {
     /// `None` after an error.
     pub bytes: Option<Vec<u8>>,
+    /// Errors and warnings about the source.
     pub messages: Vec<Message>,
 }
 

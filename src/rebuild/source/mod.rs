@@ -33,6 +33,7 @@ use crate::parallel;
 use addresses::Addresses;
 use spans::{Kind, Span};
 
+/// How to write an object as source.
 #[derive(Clone, Default)]
 pub struct SourceOptions {
     /// Write only what llvm-mc takes.
@@ -43,30 +44,38 @@ pub struct SourceOptions {
 
 /// A file that belongs beside the source.
 pub struct SideFile<'data> {
+    /// As the source names it.
     pub name: String,
+    /// Its contents.
     pub bytes: &'data [u8],
 }
 
 /// What there is to say of source that was written.
 pub struct Source<'data> {
+    /// The files that the text includes.
     pub side_files: Vec<SideFile<'data>>,
+    /// What could not be written plainly.
     pub statistics: Statistics,
     /// What portable source leaves out.
     pub losses: Vec<String>,
 }
 
+/// Counts of what makes source less than plain.
 #[derive(Clone, Copy, Default)]
 pub struct Statistics {
     /// Written as text.
     pub instructions: usize,
     /// Instructions, and words that are none, written as numbers.
     pub raw: usize,
+    /// Instructions whose text carries bits that the hardware ignores.
     pub with_ignored_bits: usize,
+    /// Instructions that break a rule of the assembler.
     pub unchecked: usize,
     /// Descriptors with bits that no directive sets.
     pub with_reserved_bits: usize,
     /// Addresses that code computes from its own, and those among them that could not be followed.
     pub addresses: usize,
+    /// See `addresses`.
     pub unresolved: usize,
     rhythm: Rhythm,
 }

@@ -38,6 +38,7 @@ pub struct Printer {
 }
 
 impl Printer {
+    /// One that has met no opcode yet.
     pub fn new(architecture: Architecture, style: Style) -> Self {
         Self { architecture, style, layouts: Layouts::new(architecture), opcodes: Opcodes::new(architecture) }
     }

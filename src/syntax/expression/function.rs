@@ -2,9 +2,12 @@
 
 use gfxobj_gpu::{Family, Generation, Processor};
 
+/// A function that expressions may call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Function {
+    /// The largest of its arguments.
     Max,
+    /// The bitwise or of its arguments.
     Or,
     /// `alignto(value, alignment)`
     AlignTo,
@@ -26,6 +29,7 @@ impl Function {
         (Self::Occupancy, "occupancy"),
     ];
 
+    /// As source spells it.
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize].1
     }

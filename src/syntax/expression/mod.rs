@@ -22,66 +22,109 @@ pub struct SymbolId(pub u32);
 /// Only an operation that cannot be computed yet allocates.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Expression {
+    /// A known number.
     Constant(i64),
+    /// A symbol's value, or what the specifier makes of it.
     Symbol(SymbolId, Option<Specifier>),
+    /// An operator or a function, with its operands.
     Operation(Arc<Operation>),
 }
 
+/// An inner node of an expression.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Operation {
+    /// What it computes.
     pub form: Form,
     depth: u16,
 }
 
+/// An operator or a function, with its operands.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Form {
+    /// With one operand.
     Unary(Unary, Expression),
+    /// With a left and a right operand.
     Binary(Binary, [Expression; 2]),
+    /// With any number of arguments.
     Call(Function, Box<[Expression]>),
 }
 
+/// An operator before its operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unary {
+    /// `+`
     Plus,
+    /// `-`
     Minus,
+    /// `~`
     Not,
+    /// `!`
     LogicalNot,
 }
 
+/// An operator between its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Binary {
+    /// `+`
     Add,
+    /// `-`
     Subtract,
+    /// `*`
     Multiply,
+    /// `/`
     Divide,
+    /// `%`
     Remainder,
+    /// `<<`
     ShiftLeft,
+    /// `>>`
     ShiftRight,
+    /// `&`
     And,
+    /// `|`
     Or,
+    /// `!`
     OrNot,
+    /// `^`
     Xor,
+    /// `&&`
     LogicalAnd,
+    /// `||`
     LogicalOr,
+    /// `==`
     Equal,
+    /// `!=`
     NotEqual,
+    /// `<`
     Less,
+    /// `<=`
     LessEqual,
+    /// `>`
     Greater,
+    /// `>=`
     GreaterEqual,
 }
 
 /// What follows a symbol's `@`: which relocation gives its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Specifier {
+    /// `@gotpcrel`
     GotPcRel,
+    /// `@gotpcrel32@lo`
     GotPcRel32Lo,
+    /// `@gotpcrel32@hi`
     GotPcRel32Hi,
+    /// `@rel32@lo`
     Rel32Lo,
+    /// `@rel32@hi`
     Rel32Hi,
+    /// `@rel64`
     Rel64,
+    /// `@abs32@lo`
     Abs32Lo,
+    /// `@abs32@hi`
     Abs32Hi,
+    /// `@abs64`
     Abs64,
 }
 
@@ -112,12 +155,16 @@ pub trait Symbols {
 /// For each register file, the highest number named plus one; 0 for none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RegisterCounts {
+    /// Of the scalar registers.
     pub sgprs: u16,
+    /// Of the vector registers.
     pub vgprs: u16,
+    /// Of the accumulation registers.
     pub agprs: u16,
 }
 
 impl Expression {
+    /// An expression that computes `form`.
     pub fn operation(form: Form) -> Self {
         let depth = form.operands().iter().map(Self::depth).max().unwrap_or(0).saturating_add(1);
         Self::Operation(Arc::new(Operation { form, depth }))
@@ -132,11 +179,13 @@ impl Expression {
         }
     }
 
+    /// The number, if the expression is one.
     #[inline]
     pub fn constant(&self) -> Option<i64> {
         if let Self::Constant(value) = *self { Some(value) } else { None }
     }
 
+    /// What it computes, if it is an operation.
     pub fn form(&self) -> Option<&Form> {
         if let Self::Operation(operation) = self { Some(&operation.form) } else { None }
     }
@@ -170,6 +219,7 @@ impl From<SymbolId> for Expression {
 }
 
 impl Form {
+    /// From left to right.
     pub fn operands(&self) -> &[Expression] {
         match self {
             Self::Unary(_, operand) => std::slice::from_ref(operand),
@@ -180,6 +230,7 @@ impl Form {
 }
 
 impl Unary {
+    /// The operator's result.
     pub fn apply(self, value: i64) -> i64 {
         match self {
             Self::Plus => value,
@@ -232,6 +283,7 @@ impl Specifier {
         (Self::Abs64, "abs64"),
     ];
 
+    /// As source spells it.
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize].1
     }

@@ -23,41 +23,75 @@ pub enum Token {
     End,
     /// Something malformed, which [`Lexer::error`] describes.
     Invalid,
+    /// `,`
     Comma,
+    /// `:`
     Colon,
+    /// `.`
     Dot,
+    /// `(`
     LeftParen,
+    /// `)`
     RightParen,
+    /// `[`
     LeftBracket,
+    /// `]`
     RightBracket,
+    /// `{`
     LeftBrace,
+    /// `}`
     RightBrace,
+    /// `+`
     Plus,
+    /// `-`
     Minus,
+    /// `*`
     Star,
+    /// `/`
     Slash,
+    /// `%`
     Percent,
+    /// `~`
     Tilde,
+    /// `^`
     Caret,
+    /// `&`
     Amp,
+    /// `&&`
     AmpAmp,
+    /// `|`
     Pipe,
+    /// `||`
     PipePipe,
+    /// `!`
     Exclaim,
     /// `!=` or `<>`.
     NotEqual,
+    /// `=`
     Equal,
+    /// `==`
     EqualEqual,
+    /// `<`
     Less,
+    /// `<=`
     LessEqual,
+    /// `<<`
     LessLess,
+    /// `>`
     Greater,
+    /// `>=`
     GreaterEqual,
+    /// `>>`
     GreaterGreater,
+    /// `@`
     At,
+    /// `$`
     Dollar,
+    /// `#`
     Hash,
+    /// `?`
     Question,
+    /// `\`
     Backslash,
 }
 
@@ -159,11 +193,13 @@ impl<'a> Lexer<'a> {
         lexer
     }
 
+    /// The token that it stands on.
     #[inline]
     pub fn token(&self) -> Token {
         self.token
     }
 
+    /// Whether it stands on this token.
     #[inline]
     pub fn is(&self, token: Token) -> bool {
         self.token == token
@@ -186,6 +222,7 @@ impl<'a> Lexer<'a> {
         self.source.get(self.start + 1..self.end.saturating_sub(1)).unwrap_or_default()
     }
 
+    /// Where that token starts.
     #[inline]
     pub fn position(&self) -> Position {
         self.base.plus(self.start)

@@ -45,6 +45,7 @@ pub fn parse(symbol: &[u8]) -> Option<Demangled> {
     Some(Demangled { text, name, short_name })
 }
 
+/// A name's text, and where its parts are.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Demangled {
     text: String,
@@ -58,6 +59,7 @@ impl Demangled {
         Self { name: 0..text.len(), short_name: 0..text.len(), text }
     }
 
+    /// All of it.
     pub fn text(&self) -> &str {
         &self.text
     }

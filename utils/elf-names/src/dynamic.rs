@@ -4,6 +4,7 @@ use object::elf::{EM_AARCH64, EM_HEXAGON, EM_MIPS, EM_PPC, EM_PPC64, EM_RISCV, M
 
 use crate::{Constant, Names};
 
+/// The `DT_` tags of a machine.
 pub fn dynamic_tags(machine: u16) -> Names {
     let specific: &[Constant] = match Machine(machine) {
         EM_AARCH64 => constants![DT_AARCH64_BTI_PLT, DT_AARCH64_PAC_PLT, DT_AARCH64_VARIANT_PCS],
@@ -50,5 +51,6 @@ pub const DYNAMIC_FLAGS_1: Names = Names::new(constants! {
     DF_1_NORELOC, DF_1_SYMINTPOSE, DF_1_GLOBAUDIT, DF_1_SINGLETON, DF_1_PIE,
 });
 
+/// The `VER_FLG_` bits.
 pub const VERSION_FLAGS: Names =
     Names::new(constants![VER_FLG_BASE as "Base", VER_FLG_WEAK as "Weak", VER_FLG_INFO = 4 as "Info"]);

@@ -7,13 +7,16 @@ use object::elf::{
 
 use crate::{Constant, Names};
 
+/// The values of `EI_CLASS`.
 pub const CLASSES: Names = Names::new(constants![ELFCLASS32 as "ELF32", ELFCLASS64 as "ELF64"]);
 
+/// The values of `EI_DATA`.
 pub const BYTE_ORDERS: Names = Names::new(constants![
     ELFDATANONE as "none", ELFDATA2LSB as "2's complement, little endian",
     ELFDATA2MSB as "2's complement, big endian",
 ]);
 
+/// The values of `e_type`.
 pub const FILE_TYPES: Names = Names::new(constants![
     ET_NONE as "NONE (none)", ET_REL as "REL (Relocatable file)", ET_EXEC as "EXEC (Executable file)",
     ET_DYN as "DYN (Shared object file)", ET_CORE as "CORE (Core file)",
@@ -29,6 +32,7 @@ const GENERAL_OS_ABIS: &[Constant] = constants! {
     ELFOSABI_CUDA_V2 = 41 as "NVIDIA - CUDA", ELFOSABI_STANDALONE as "Standalone App",
 };
 
+/// The values of `EI_OSABI` on a machine.
 pub fn os_abis(machine: u16) -> Names {
     let specific: &[Constant] = match Machine(machine) {
         EM_AMDGPU => constants![
@@ -62,11 +66,13 @@ const MACHINES: Names = Names::new(constants! {
     EM_VE = 251 as "NEC SX-Aurora Vector Engine",
 });
 
+/// Finds a value of `e_machine`.
 pub fn machine(value: u16) -> Option<Constant> {
     let unlabelled = || Machine(value).name().map(|name| Constant { name, value: value.into(), label: name });
     MACHINES.find(value.into()).copied().or_else(unlabelled)
 }
 
+/// The value of an `EM_` name.
 pub fn machine_value(name: &str) -> Option<u16> {
     let labelled = MACHINES.value(name).map(|value| value as u16);
     labelled.or_else(|| (0..512).find(|&value| Machine(value).name() == Some(name)))
@@ -99,7 +105,9 @@ pub const AMDGPU_OTHER_MACHS: Names = Names::new(constants! {
 });
 
 const AMDGCN_MACH: &str = "EF_AMDGPU_MACH_AMDGCN_";
+/// The start of a generic version's name, which its number follows.
 pub const AMDGPU_GENERIC_VERSION: &str = "EF_AMDGPU_GENERIC_VERSION_V";
+/// Where that number is in the flags.
 pub const AMDGPU_GENERIC_VERSION_SHIFT: u32 = 24;
 
 /// `EF_AMDGPU_MACH_AMDGCN_GFX9_GENERIC` for gfx9-generic.

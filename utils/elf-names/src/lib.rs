@@ -41,11 +41,15 @@ mod values {
     pub use crate::{SHT_LLVM_ADDRSIG, SHT_LLVM_CALL_GRAPH_PROFILE, SHT_LLVM_LINKER_OPTIONS};
 }
 
+/// The machine of AMD's GPUs.
 pub const EM_AMDGPU: u16 = object::elf::EM_AMDGPU.0;
 
+/// A number with its names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Constant {
+    /// As C headers have it.
     pub name: &'static str,
+    /// The number.
     pub value: u64,
     /// Empty where the name serves.
     label: &'static str,
@@ -76,18 +80,22 @@ impl Names {
         Self { specific: &[], general }
     }
 
+    /// All the constants.
     pub fn iter(self) -> impl Iterator<Item = &'static Constant> + Clone {
         self.specific.iter().chain(self.general)
     }
 
+    /// The first constant with this value.
     pub fn find(self, value: u64) -> Option<&'static Constant> {
         self.iter().find(|constant| constant.value == value)
     }
 
+    /// The name of a value.
     pub fn name(self, value: u64) -> Option<&'static str> {
         self.find(value).map(|constant| constant.name)
     }
 
+    /// The value of a name.
     pub fn value(self, name: &str) -> Option<u64> {
         self.iter().find(|constant| constant.name == name).map(|constant| constant.value)
     }

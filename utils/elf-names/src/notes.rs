@@ -2,11 +2,13 @@
 
 use crate::Names;
 
+/// Note types that need no particular owner.
 pub const GENERIC_NOTES: Names = Names::new(constants![
     NT_VERSION = 1 as "version", NT_ARCH = 2 as "architecture", NT_GNU_BUILD_ATTRIBUTE_OPEN = 0x100,
     NT_GNU_BUILD_ATTRIBUTE_FUNC = 0x101,
 ]);
 
+/// The note types of the owner `GNU`.
 pub const GNU_NOTES: Names = Names::new(constants![
     NT_GNU_ABI_TAG as "ABI version tag", NT_GNU_HWCAP as "DSO-supplied software HWCAP info",
     NT_GNU_BUILD_ID as "unique build ID bitstring", NT_GNU_GOLD_VERSION as "gold version",
@@ -21,14 +23,17 @@ pub const AMD_NOTES: Names = Names::new(constants![
     NT_AMD_PAL_METADATA = 12 as "AMD PAL Metadata",
 ]);
 
+/// The note types of the owner `AMDGPU`.
 pub const AMDGPU_NOTES: Names = Names::new(constants![NT_AMDGPU_METADATA = 32 as "AMDGPU Metadata"]);
 
+/// The note types of LLVM's OpenMP offloading.
 pub const OFFLOAD_NOTES: Names = Names::new(constants![
     NT_LLVM_OPENMP_OFFLOAD_VERSION = 1 as "image format version",
     NT_LLVM_OPENMP_OFFLOAD_PRODUCER = 2 as "producing toolchain",
     NT_LLVM_OPENMP_OFFLOAD_PRODUCER_VERSION = 3 as "producing toolchain version",
 ]);
 
+/// The note types of core files.
 pub const CORE_NOTES: Names = Names::new(constants![
     NT_PRSTATUS as "prstatus structure", NT_FPREGSET as "floating point registers",
     NT_PRPSINFO as "prpsinfo structure", NT_TASKSTRUCT as "task structure", NT_AUXV as "auxiliary vector",

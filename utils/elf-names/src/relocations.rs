@@ -7,6 +7,7 @@ use crate::Names;
 /// No machine's types reach this far.
 const TYPE_LIMIT: u32 = 2048;
 
+/// The `R_AMDGPU_` types.
 pub const AMDGPU_RELOCATIONS: Names = Names::new(constants! {
     R_AMDGPU_NONE = 0, R_AMDGPU_ABS32_LO = 1, R_AMDGPU_ABS32_HI = 2, R_AMDGPU_ABS64 = 3, R_AMDGPU_REL32 = 4,
     R_AMDGPU_REL64 = 5, R_AMDGPU_ABS32 = 6, R_AMDGPU_GOTPCREL = 7, R_AMDGPU_GOTPCREL32_LO = 8,
@@ -28,12 +29,14 @@ fn own_names(machine: u16) -> Names {
     }
 }
 
+/// The name of a machine's relocation type.
 pub fn relocation_name(machine: u16, kind: u32) -> Option<&'static str> {
     own_names(machine)
         .name(kind.into())
         .or_else(|| machine_names(Machine(machine)).r.name(RelocationType(kind)))
 }
 
+/// The relocation type that a name stands for on a machine.
 pub fn relocation_type(machine: u16, name: &str) -> Option<u32> {
     let own = own_names(machine).value(name).map(|kind| kind as u32);
     own.or_else(|| (0..TYPE_LIMIT).find(|&kind| relocation_name(machine, kind) == Some(name)))

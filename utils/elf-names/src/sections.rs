@@ -6,10 +6,14 @@ use object::elf::{
 
 use crate::{Constant, Names};
 
+/// Options for the linker.
 pub const SHT_LLVM_LINKER_OPTIONS: SectionType = SectionType(0x6fff_4c01);
+/// The symbols whose addresses matter.
 pub const SHT_LLVM_ADDRSIG: SectionType = SectionType(0x6fff_4c03);
+/// How often functions call each other.
 pub const SHT_LLVM_CALL_GRAPH_PROFILE: SectionType = SectionType(0x6fff_4c09);
 
+/// The `SHT_` types of a machine.
 pub fn section_types(machine: u16) -> Names {
     let specific: &[Constant] = match Machine(machine) {
         EM_X86_64 => constants![SHT_X86_64_UNWIND],
@@ -78,6 +82,7 @@ pub fn section_flags(machine: u16, os_abi: u8) -> impl Iterator<Item = &'static 
     general.iter().chain(of_system).chain(of_machine)
 }
 
+/// The `PT_` types of a machine.
 pub fn segment_types(machine: u16) -> Names {
     let specific: &[Constant] = match Machine(machine) {
         EM_ARM => constants![PT_ARM_EXIDX as "EXIDX"],
@@ -98,5 +103,7 @@ pub fn segment_types(machine: u16) -> Names {
     Names { specific, general }
 }
 
+/// The `PF_` bits.
 pub const SEGMENT_FLAGS: Names = Names::new(constants![PF_R, PF_W, PF_X as "E"]);
+/// The `GRP_` bits.
 pub const GROUP_FLAGS: Names = Names::new(constants![GRP_COMDAT]);

@@ -4,6 +4,7 @@ use object::elf::{EM_AARCH64, EM_AMDGPU, EM_MIPS, EM_RISCV, Machine};
 
 use crate::{Constant, Names};
 
+/// The `STT_` types of a machine.
 pub fn symbol_types(machine: u16) -> Names {
     let specific: &[Constant] = match Machine(machine) {
         EM_AMDGPU => constants![STT_AMDGPU_HSA_KERNEL = 10],
@@ -15,9 +16,11 @@ pub fn symbol_types(machine: u16) -> Names {
     Names { specific, general }
 }
 
+/// The `STB_` values.
 pub const SYMBOL_BINDINGS: Names =
     Names::new(constants![STB_LOCAL, STB_GLOBAL, STB_WEAK, STB_GNU_UNIQUE as "UNIQUE"]);
 
+/// The `STV_` values.
 pub const SYMBOL_VISIBILITIES: Names =
     Names::new(constants![STV_DEFAULT, STV_INTERNAL, STV_HIDDEN, STV_PROTECTED]);
 

@@ -18,6 +18,7 @@ use crate::report::{Report, Verbosity};
 use crate::script::{CommandLine, Script};
 use crate::source::{Source, canonical};
 
+/// `gfxobj filecheck`.
 pub const TOOL: Tool = Tool { name: "filecheck", links: &["FileCheck"], command: Flags::command, run };
 
 const PASSED: Status = 0;

@@ -22,12 +22,19 @@ pub const COMMENT_PREFIXES: [&str; 2] = ["COM", "RUN"];
 /// What a directive asks of its pattern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
+    /// `CHECK:`
     Plain,
+    /// `CHECK-NEXT:`
     Next,
+    /// `CHECK-SAME:`
     Same,
+    /// `CHECK-EMPTY:`
     Empty,
+    /// `CHECK-NOT:`
     Not,
+    /// `CHECK-DAG:`
     Dag,
+    /// `CHECK-LABEL:`
     Label,
     /// At least two matches: `-COUNT-1` is `Plain`.
     Count(u32),
@@ -60,6 +67,7 @@ impl Kind {
 /// What stands between a prefix and its pattern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Suffix {
+    /// Which check it is.
     pub kind: Kind,
     /// Has the `{LITERAL}` modifier.
     pub literal: bool,
@@ -146,6 +154,7 @@ pub struct Directive {
     pub prefix: usize,
     /// Where the prefix starts.
     pub start: usize,
+    /// What follows the prefix, or what is wrong with that.
     pub suffix: Result<Suffix, Mistake>,
     /// The rest of the line, untrimmed.
     pub pattern: Range<usize>,
@@ -161,6 +170,7 @@ pub struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
+    /// Looks in `text` for these check and comment prefixes.
     pub fn new(text: &'a [u8], checks: &'a [impl AsRef<str>], comments: &'a [impl AsRef<str>]) -> Self {
         let names = checks.iter().map(AsRef::as_ref).chain(comments.iter().map(AsRef::as_ref));
         let with_first_place = |finder: Finder<'a>| {

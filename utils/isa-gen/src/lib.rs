@@ -1,7 +1,7 @@
 //! Turns the instruction description into the flat tables that `gfxobj-isa` includes.
 //!
-//! The steps are: [`parse`] the text, [`expand`] each form for each profile, [`collect`] the forms of
-//! every row on every family, index them for the decoder in [`dispatch`], and [`emit`] Rust.
+//! The steps are: `parse` the text, `expand` each form for each profile, `collect` the forms of
+//! every row on every family, index them for the decoder in `dispatch`, and `emit` Rust.
 
 mod collect;
 mod description;
@@ -12,7 +12,9 @@ mod parse;
 
 /// One file of the description.
 pub struct Source {
+    /// The file's name, for messages.
     pub name: String,
+    /// Its contents.
     pub text: String,
 }
 

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use clap::{CommandFactory, Parser};
 use gfxobj_tool::{Context, Status, Tool, describe_io_error, parse_args};
 
+/// `gfxobj count`.
 pub const COUNT: Tool = Tool { name: "count", links: &["count"], command: Flags::command, run };
 
 /// Succeed if standard input has exactly this many lines

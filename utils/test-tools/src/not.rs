@@ -5,6 +5,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use clap::{CommandFactory, Parser};
 use gfxobj_tool::{Context, Environment, Status, Tool, describe_io_error, parse_args};
 
+/// `gfxobj not`.
 pub const NOT: Tool = Tool { name: "not", links: &["not"], command: Flags::command, run };
 
 /// Run a command and succeed if it fails

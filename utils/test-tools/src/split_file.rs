@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use clap::{CommandFactory, Parser};
 use gfxobj_tool::{Context, Status, Tool, describe_io_error, parse_args};
 
+/// `gfxobj split-file`.
 pub const SPLIT_FILE: Tool =
     Tool { name: "split-file", links: &["split-file"], command: Flags::command, run };
 

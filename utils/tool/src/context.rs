@@ -5,20 +5,26 @@ use std::path::{Path, PathBuf};
 
 /// Everything that a tool may know of the outside, other than files.
 pub struct Context<'a> {
+    /// Standard input.
     pub stdin: &'a mut (dyn Read + Send),
     /// Unbuffered: tools write in large pieces or wrap it in a `BufWriter`.
     pub stdout: &'a mut (dyn Write + Send),
+    /// Standard error.
     pub stderr: &'a mut (dyn Write + Send),
     /// What relative paths start from; empty for the process's own working directory.
     pub cwd: &'a Path,
+    /// The environment variables.
     pub env: &'a Environment,
+    /// Which streams a person is watching.
     pub terminals: Terminals,
 }
 
 /// Which streams a person is watching.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Terminals {
+    /// Whether standard output is a terminal.
     pub stdout: bool,
+    /// Whether standard error is a terminal.
     pub stderr: bool,
 }
 
@@ -32,6 +38,7 @@ pub enum Environment {
 }
 
 impl Environment {
+    /// The value of a variable.
     pub fn get(&self, name: impl AsRef<OsStr>) -> Option<OsString> {
         match self {
             Self::Inherited => std::env::var_os(name),
@@ -39,6 +46,7 @@ impl Environment {
         }
     }
 
+    /// All the variables.
     pub fn to_map(&self) -> BTreeMap<OsString, OsString> {
         match self {
             Self::Inherited => std::env::vars_os().collect(),

@@ -15,11 +15,14 @@ const SMALLEST_MAPPED: u64 = 64 << 10;
 
 /// The bytes of an input.
 pub enum Contents {
+    /// A large file, mapped into memory.
     Mapped(Mmap),
+    /// Bytes of its own.
     Read(Vec<u8>),
 }
 
 impl Contents {
+    /// Maps a large file, and reads any other.
     pub fn open(path: &Path) -> io::Result<Self> {
         let mut file = File::open(path)?;
         let metadata = file.metadata()?;
@@ -33,6 +36,7 @@ impl Contents {
         Self::read(&mut file)
     }
 
+    /// Reads a stream to its end.
     pub fn read(source: &mut dyn Read) -> io::Result<Self> {
         let mut bytes = Vec::new();
         source.read_to_end(&mut bytes)?;
@@ -64,6 +68,7 @@ enum Destination {
 }
 
 impl OutputFile {
+    /// Starts the file beside its final place.
     pub fn create(path: &Path) -> io::Result<Self> {
         let older = fs::metadata(path).ok();
         if older.as_ref().is_some_and(|older| !older.is_file()) {
@@ -79,6 +84,7 @@ impl OutputFile {
         Ok(Self(Destination::Staged { staged, path }))
     }
 
+    /// Gives the file its name, in place of any older one.
     pub fn commit(self) -> io::Result<()> {
         match self.0 {
             Destination::Staged { staged, path } => {

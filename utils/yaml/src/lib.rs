@@ -25,7 +25,9 @@ pub use tree::{Document, Entries, Items, Node, Value};
 /// A place in the text. Both count from 1; columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
+    /// Counted from 1.
     pub line: u32,
+    /// Counted from 1.
     pub column: u32,
 }
 
@@ -33,13 +35,16 @@ pub struct Position {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}:{}: {message}", position.line, position.column)]
 pub struct Error {
+    /// Where the mistake is.
     pub position: Position,
+    /// Without the place.
     pub message: String,
     /// Whether a mapping's key was still waiting for its value.
     pub lacks_value: bool,
 }
 
 impl Error {
+    /// A mistake at a position.
     pub fn new(position: Position, message: impl Into<String>) -> Self {
         Self { position, message: message.into(), lacks_value: false }
     }

@@ -5,12 +5,14 @@ use crate::{Document, Error};
 /// The text of one document.
 #[derive(Clone, Copy, Debug)]
 pub struct Source<'a> {
+    /// The document's part of the stream.
     pub text: &'a str,
     /// How many lines of the file come before the text. Positions include them.
     pub lines_before: u32,
 }
 
 impl Source<'_> {
+    /// Reads the document.
     pub fn parse(self) -> Result<Document, Error> {
         crate::read::read(self)
     }

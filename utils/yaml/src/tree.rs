@@ -2,6 +2,7 @@
 
 use crate::{Error, Position, documents};
 
+/// A parsed document, which [`Node`]s borrow from.
 #[derive(Debug, Default)]
 pub struct Document {
     /// Never empty once read.
@@ -40,6 +41,7 @@ impl Document {
         }
     }
 
+    /// The outermost node.
     pub fn root(&self) -> Node<'_> {
         Node { document: self, index: 0 }
     }
@@ -52,14 +54,18 @@ pub struct Node<'a> {
     index: u32,
 }
 
+/// What a node holds.
 pub enum Value<'a> {
     /// With quotes and escapes resolved. An absent value is the empty text.
     Scalar(&'a str),
+    /// A list.
     Sequence(Items<'a>),
+    /// Keys with their values.
     Mapping(Entries<'a>),
 }
 
 impl<'a> Node<'a> {
+    /// What it holds.
     #[inline]
     pub fn value(self) -> Value<'a> {
         let items = |end| Items { document: self.document, next: self.index + 1, end };

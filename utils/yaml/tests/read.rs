@@ -1,3 +1,5 @@
+//! What the reader makes of documents, and of their mistakes.
+
 use gfxobj_yaml::{Document, Node, Position, Value, documents};
 
 fn show(node: Node<'_>) -> String {

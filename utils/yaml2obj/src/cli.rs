@@ -7,6 +7,7 @@ use gfxobj_tool::{Context, OutputFile, Status, Tool, describe_io_error, parse_ar
 
 use crate::{Error, Macros, Options, convert};
 
+/// `gfxobj yaml2obj`.
 pub const TOOL: Tool = Tool { name: "yaml2obj", links: &["yaml2obj"], command: Flags::command, run };
 
 /// Write the ELF file that a YAML document describes

@@ -14,9 +14,11 @@ pub enum Error {
 /// A mistake at a place in the text.
 #[derive(Debug)]
 pub struct Fault {
+    /// Where in the YAML it is.
     pub position: Position,
     /// How many characters are at fault.
     pub width: usize,
+    /// Without the place.
     pub message: String,
 }
 

@@ -20,6 +20,7 @@ pub use cli::TOOL;
 pub use error::{Error, Fault};
 pub use macros::Macros;
 
+/// The settings of a conversion.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     /// Which document of the stream, from 1.

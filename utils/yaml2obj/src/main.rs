@@ -1,3 +1,5 @@
+//! yaml2obj as a program of its own.
+
 use std::process::ExitCode;
 
 fn main() -> ExitCode {

@@ -1,3 +1,5 @@
+//! Damaged descriptions give errors or files, and never panic.
+
 use gfxobj_yaml2obj::{Options, convert};
 use object::elf::FileHeader64;
 use object::read::elf::FileHeader;

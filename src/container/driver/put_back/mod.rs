@@ -20,8 +20,10 @@ const STUB_SIZE_FIELD: u64 = 0x9ac;
 /// Why an edit cannot go into the binary.
 #[derive(Debug, thiserror::Error)]
 pub enum Unstorable {
+    /// The binary is damaged.
     #[error(transparent)]
     Damaged(#[from] Error),
+    /// The edit is one that the format cannot hold.
     #[error("{0}")]
     Edit(String),
 }

@@ -27,7 +27,9 @@ use crate::{Lexer, Line, Position, SyntaxError};
 pub struct Parsed {
     /// The field that a fixup will fill is zero.
     pub instruction: Instruction,
+    /// The field whose value is not known yet.
     pub fixup: Option<Fixup>,
+    /// What the text said that the bits do not.
     pub spelling: Spelling,
     /// To be shown at the mnemonic.
     pub warning: Option<&'static str>,
@@ -36,6 +38,7 @@ pub struct Parsed {
 /// Whether an instruction must keep the rules that llvm-mc enforces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rules {
+    /// Refuses what llvm-mc refuses.
     Enforced,
     /// Takes whatever the bits can hold, as shipped code that breaks a rule needs.
     Waived,
@@ -45,7 +48,9 @@ type Parse<T> = Result<T, SyntaxError>;
 
 /// A field whose value is not known yet.
 pub struct Fixup {
+    /// What the field will hold.
     pub expression: Expression,
+    /// Which field it is.
     pub kind: FixupKind,
     /// Bytes from the instruction's start to the field.
     pub offset: u8,
@@ -58,7 +63,9 @@ pub struct Fixup {
 pub enum FixupKind {
     /// 16 bits: the distance in words from the end of a one-word instruction to the expression's address.
     Branch,
+    /// A literal of one word.
     Literal32,
+    /// A literal of two words.
     Literal64,
 }
 

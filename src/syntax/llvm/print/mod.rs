@@ -18,6 +18,7 @@ use crate::Line;
 /// What an instruction's text depends on besides its own bits.
 #[derive(Clone, Copy, Default)]
 pub struct Surroundings {
+    /// What `s_set_vgpr_msb` last set, on gfx1250.
     pub vgpr_banks: VgprBanks,
     /// Leaves a branch's distance out, so that the caller can append a label: it is the last operand.
     pub omit_branch_distance: bool,
