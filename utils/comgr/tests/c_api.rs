@@ -59,8 +59,7 @@ fn no_memory_is_misused_or_left() {
         "--quiet",
         "--error-exitcode=9",
         "--leak-check=full",
-        "--show-leak-kinds=definite",
-        "--errors-for-leak-kinds=definite",
+        "--errors-for-leak-kinds=definite,indirect,possible",
     ];
     run_on_ours(Command::new("valgrind").args(flags).arg(compile_with_ours("comgr-valgrind")));
 }

@@ -6,10 +6,6 @@ use gfxobj_isa::{FloatConstant, Instruction, Operand, Special, Tags, Type, Value
 
 use super::NameTable;
 
-pub(crate) fn special(special: Special, count: u8) -> &'static str {
-    special.name(count)
-}
-
 /// A named register, and how many registers the name stands for: 0 if it fits operands of any size.
 #[inline]
 pub(crate) fn special_by_name(name: &[u8]) -> Option<(Special, u8)> {

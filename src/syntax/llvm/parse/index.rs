@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use foldhash::HashMap;
 use gfxobj_isa::{Form, InstructionSet, Mnemonic};
+
+use crate::llvm::names::NameTable;
 
 #[derive(Clone, Copy)]
 pub(super) struct Named {
@@ -18,7 +19,7 @@ pub(super) struct Named {
 }
 
 pub(super) struct Index {
-    names: HashMap<&'static [u8], (Mnemonic, Mnemonic, bool, Range<u16>)>,
+    names: NameTable<(Mnemonic, Mnemonic, bool, Range<u16>)>,
     forms: Vec<&'static Form>,
 }
 

@@ -254,7 +254,7 @@ fn unavailable(value: Value, position: Position) -> SyntaxError {
         Value::Registers(Registers { file: File::Vgpr, .. }) => {
             return SyntaxError::new(position, "register index is out of range");
         }
-        Value::Special(special, count) => name.put_str(names::special(special, count)),
+        Value::Special(special, count) => name.put_str(special.name(count)),
         Value::Registers(registers) => crate::llvm::print::registers(registers, &mut name),
         _ => {}
     }

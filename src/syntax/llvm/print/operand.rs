@@ -200,7 +200,7 @@ fn escapes_complaint(operand: &Operand, value: Value) -> bool {
 pub(super) fn simple(value: Value, ty: Type, line: &mut Line) {
     match value {
         Value::Registers(value) => registers(value, line),
-        Value::Special(special, count) => line.put_str(names::special(special, count)),
+        Value::Special(special, count) => line.put_str(special.name(count)),
         Value::Integer(number) => line.signed(number.into()),
         Value::Float(constant) => float(constant, ty, line),
         _ => {}
