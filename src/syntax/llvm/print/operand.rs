@@ -1,8 +1,8 @@
 //! Registers and constants.
 
 use gfxobj_isa::{
-    File, FloatConstant, Half, Instruction, Kind, Operand, Registers, Role, SourceModifiers, Special, Tags,
-    Type, Value, VgprBanks,
+    Encoding, File, FloatConstant, Half, Instruction, Kind, Operand, Registers, Role, SourceModifiers,
+    Special, Tags, Traits, Type, Value, VgprBanks,
 };
 
 use super::{Spelling, Surroundings, immediate};
@@ -61,7 +61,7 @@ impl Printer<'_> {
         line.put_if(sext, b"sext(");
         self.bare(operand, value, line);
         self.banked(operand, value, line);
-        if is_register && !operand.allows(value) && !escapes_complaint(operand, value) {
+        if is_register && !operand.allows(value) && !escapes_complaint(self.instruction, operand, value) {
             line.put(b"/*Invalid register, operand has '");
             line.put_str(&names::register_class(self.instruction, operand, value));
             line.put(b"' register class*/");
@@ -185,8 +185,15 @@ pub(crate) fn is_packed_sdwa(operand: &Operand) -> bool {
 }
 
 /// LLVM complains of fewer registers than its assembler refuses.
-fn escapes_complaint(operand: &Operand, value: Value) -> bool {
+fn escapes_complaint(instruction: &Instruction, operand: &Operand, value: Value) -> bool {
+    let encoding = instruction.form().encoding();
     match value {
+        Value::Registers(_) if encoding == Encoding::Mtbuf && operand.role == Role::Addr => true,
+        Value::Registers(Registers { file: File::Agpr, .. }) if encoding == Encoding::Ds => {
+            let returns =
+                instruction.traits().has(Traits::ATOMIC) && instruction.operand(Role::Vdst).is_some();
+            returns && !operand.tags.has(Tags::NO_AGPR)
+        }
         Value::Special(Special::LdsDirect, _) => {
             operand.tags.has(Tags::MASK)
                 || operand.bits() == 9 && !operand.tags.has(Tags::NO_VGPR | Tags::NO_SGPR)
