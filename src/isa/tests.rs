@@ -68,9 +68,13 @@ fn every_form_decodes_as_its_mnemonic() {
                 .operands()
                 .iter()
                 .any(|operand| operand.kind == crate::Kind::ImageAddress && operand.address_slots() > 5);
-            let decoded = set.decode(&bytes(&words)).map(|instruction| instruction.mnemonic());
+            let decoded = set.decode(&bytes(&words));
+            // On gfx12, images have the prefix that packed instructions had on gfx9, and come first.
+            let is_hidden = words[0] >> 23 == 0b1_1010_0111
+                && decoded.is_some_and(|other| other.form().encoding() == crate::Encoding::Mimg);
+            let decoded = decoded.map(|instruction| instruction.mnemonic());
             assert!(
-                decoded == Some(form.mnemonic()) || is_list,
+                decoded == Some(form.mnemonic()) || is_list || is_hidden,
                 "{:?} on {:?} gave {decoded:?}",
                 form.mnemonic(),
                 set.family()
