@@ -27,7 +27,7 @@ pub(crate) fn dependency_counters(family: Family) -> &'static [Counter] {
         Counter::new("depctr_va_vcc", 0x0002),
         Counter::new("depctr_vm_vsrc", 0x001c),
     ];
-    &COUNTERS[usize::from(family < Gfx1013)..]
+    &COUNTERS[usize::from(family < Gfx1030)..]
 }
 
 /// The fields of `s_delay_alu`, with their values and what is printed for any other.
