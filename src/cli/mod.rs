@@ -26,7 +26,7 @@ mod survey;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use gfxobj_tool::{Context, Status, Tool};
+use gfxobj_tool::{Context, Status, Tool, print_answer};
 
 /// Every subcommand, in the order of `--help`.
 #[rustfmt::skip]
@@ -92,8 +92,5 @@ fn command() -> clap::Command {
 /// Answers `--help`, `--version`, `help TOOL` and unknown subcommands.
 fn explain(args: &[OsString], context: &mut Context<'_>) -> Status {
     let Err(answer) = command().try_get_matches_from(args) else { return USAGE_STATUS };
-    let (stream, status) =
-        if answer.use_stderr() { (&mut context.stderr, USAGE_STATUS) } else { (&mut context.stdout, 0) };
-    let _ = stream.write_all(answer.render().to_string().as_bytes());
-    status
+    print_answer(&answer, context, USAGE_STATUS)
 }

@@ -39,9 +39,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
         Err(status) => return status,
     };
     let colour = match flags.color {
-        ColorChoice::Auto => {
-            context.terminals.stdout && context.env.get("NO_COLOR").is_none_or(|set| set.is_empty())
-        }
+        ColorChoice::Auto => context.can_colour(context.terminals.stdout),
         choice => choice == ColorChoice::Always,
     };
     let mut survey = Survey::new(args, flags.input, context);

@@ -245,7 +245,7 @@ struct Progress {
 impl Progress {
     fn new(context: &Context<'_>) -> Self {
         Self {
-            next_draw: context.terminals.stderr.then(|| Instant::now() + PATIENCE),
+            next_draw: context.can_steer(context.terminals.stderr).then(|| Instant::now() + PATIENCE),
             done: 0,
             is_drawn: false,
         }

@@ -20,7 +20,7 @@ pub struct Field {
     pub key: Option<Key>,
     /// How assembly source sets it.
     pub directive: Option<Directive>,
-    /// Whether the bits must be zero.
+    /// Whether the bits must always be zero.
     pub reserved: bool,
     /// How llvm-objdump shows it.
     pub listed: Listed,

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use gfxobj_gpu::{Processor, WaveSize};
 
-use crate::{Bits, Descriptor, Register};
+use crate::{Bits, Descriptor, Key, Register};
 
 /// A line of an `.amd_kernel_code_t` block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,8 @@ pub struct Field {
 pub const ENTRY_OFFSET: Field = field("kernel_code_entry_byte_offset", 128, 64).signed();
 /// Whether waves have 32 lanes.
 pub const WAVE32: Field = field("enable_wavefront_size32", 458, 1);
+/// Whether the stack may outgrow the private segment's size.
+const DYNAMIC_STACK: Field = field("is_dynamic_callstack", 468, 1);
 /// The scratch memory of a work-item, in bytes.
 pub const PRIVATE_SEGMENT_SIZE: Field = field("workitem_private_segment_byte_size", 480, 32);
 /// The LDS of a workgroup, in bytes.
@@ -81,7 +83,7 @@ pub static FIELDS: &[Field] = &[
     field("enable_ordered_append_gds", 464, 1),
     field("private_element_size", 465, 2),
     field("is_ptr64", 467, 1),
-    field("is_dynamic_callstack", 468, 1),
+    DYNAMIC_STACK,
     field("is_debug_enabled", 469, 1),
     field("is_xnack_enabled", 470, 1),
     PRIVATE_SEGMENT_SIZE,
@@ -158,8 +160,6 @@ impl KernelCode {
 
     /// The descriptor that says the same, as far as a descriptor can.
     pub fn to_descriptor(&self, processor: &'static Processor) -> Descriptor {
-        use crate::Key;
-
         let mut descriptor = Descriptor { processor, bytes: [0; Descriptor::SIZE] };
         // Both layouts keep these at the same place.
         let user_sgpr_switches = Bits { high: 454, low: 448 };
@@ -172,6 +172,7 @@ impl KernelCode {
             (Key::KernargSize, KERNARG_SIZE),
             (Key::EntryOffset, ENTRY_OFFSET),
             (Key::Wave32, WAVE32),
+            (Key::UsesDynamicStack, DYNAMIC_STACK),
         ] {
             descriptor.set(key, self.get(&field));
         }

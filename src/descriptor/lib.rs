@@ -44,7 +44,12 @@ impl Descriptor {
 
     /// The fields that must be zero and are not, in the order of their bits.
     pub fn broken_rules(&self) -> impl Iterator<Item = &'static Field> {
-        Field::all(self.processor).filter(|field| field.reserved && field.bits.any_set(&self.bytes))
+        Field::all(self.processor).filter(|field| self.reserves(field) && field.bits.any_set(&self.bytes))
+    }
+
+    /// Whether a field must be zero in this descriptor. Only the halves of a wave64 can share VGPRs.
+    pub fn reserves(&self, field: &Field) -> bool {
+        field.reserved || field.key == Some(Key::SharedVgprCount) && self.wave_size() == WaveSize::Wave32
     }
 
     /// A field's stored value, or 0 if this processor lacks the field.
@@ -78,6 +83,12 @@ impl Descriptor {
     pub fn sgprs(&self) -> Option<u32> {
         (self.processor.generation() < Generation::Gfx10)
             .then(|| (self.get(Key::SgprBlocks) as u32 + 1) * SGPR_GRANULE)
+    }
+
+    /// The SGPRs that a wave gets: gfx9 rounds what is asked for up to a multiple of 16.
+    pub fn allocated_sgprs(&self) -> Option<u32> {
+        let block = if self.processor.generation() == Generation::Gfx9 { 16 } else { SGPR_GRANULE };
+        self.sgprs().map(|sgprs| sgprs.next_multiple_of(block))
     }
 
     /// Where AGPRs start in the register file, on processors that have one file for both kinds.
@@ -116,9 +127,42 @@ mod tests {
         }
     }
 
+    fn blank(processor: &str) -> Descriptor {
+        Descriptor::read(Processor::by_name(processor).unwrap(), &[0; 64]).unwrap()
+    }
+
+    #[test]
+    fn gfx9_allocates_sgprs_in_sixteens() {
+        let allocated = |processor, blocks| {
+            let mut descriptor = blank(processor);
+            descriptor.set(Key::SgprBlocks, blocks);
+            descriptor.allocated_sgprs()
+        };
+        assert_eq!([2, 3, 4].map(|blocks| allocated("gfx900", blocks)), [32, 32, 48].map(Some));
+        assert_eq!([allocated("gfx803", 2), allocated("gfx1030", 2)], [Some(24), None]);
+    }
+
+    #[test]
+    fn some_listed_fields_must_be_zero() {
+        let mut descriptor = blank("gfx1100");
+        let broken = |it: &Descriptor| Vec::from_iter(it.broken_rules().map(|field| field.name));
+        Register::Rsrc3.bits().set(&mut descriptor.bytes, 0x8000_0c01);
+        assert_eq!(broken(&descriptor), ["TRAP_ON_START", "TRAP_ON_END", "IMAGE_OP"]);
+        descriptor.set(Key::Wave32, 1);
+        assert_eq!(broken(&descriptor)[0], "SHARED_VGPR_COUNT");
+        assert_eq!(descriptor.list(b"k", ListingOptions::default(), &mut Vec::new()), Ok(()));
+    }
+
+    #[test]
+    fn an_old_header_keeps_its_dynamic_stack() {
+        let mut header = KernelCode { bytes: [0; KernelCode::SIZE] };
+        kernel_code::Field::by_name("is_dynamic_callstack").unwrap().bits.set(&mut header.bytes, 1);
+        assert_eq!(header.to_descriptor(blank("gfx803").processor).get(Key::UsesDynamicStack), 1);
+    }
+
     #[test]
     fn reserved_bits_do_not_hide_the_fields() {
-        let mut descriptor = Descriptor::read(Processor::by_name("gfx1030").unwrap(), &[0; 64]).unwrap();
+        let mut descriptor = blank("gfx1030");
         for (key, value) in [(Key::SgprBlocks, 3), (Key::VgprBlocks, 4), (Key::Wave32, 1)] {
             descriptor.set(key, value);
         }

@@ -7,6 +7,8 @@ const WAVE64: &str = "wavefrontsize64";
 const TRUE16: &str = "real-true16";
 const XNACK: &str = "xnack";
 const SRAMECC: &str = "sramecc";
+const CU_MODE: &str = "cumode";
+const TG_SPLIT: &str = "tgsplit";
 
 /// Switches such as `+wavefrontsize64,-xnack`. The last mention of a feature counts.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -15,6 +17,11 @@ pub struct Features {
 }
 
 impl Features {
+    /// Those that change how instructions read.
+    pub const OF_CODE: &[&str] = &[WAVE32, WAVE64, TRUE16, XNACK, SRAMECC];
+    /// Those that change what is assembled: the same, and two defaults of a descriptor.
+    pub const OF_ASSEMBLY: &[&str] = &[WAVE32, WAVE64, TRUE16, XNACK, SRAMECC, CU_MODE, TG_SPLIT];
+
     /// Reads comma-separated lists. A name without a sign is switched on.
     pub fn parse(lists: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut switches = Vec::new();
@@ -58,9 +65,19 @@ impl Features {
         self.get(SRAMECC)
     }
 
+    /// Whether `cumode` is switched on.
+    pub fn cu_mode(&self) -> bool {
+        self.get(CU_MODE) == Some(true)
+    }
+
+    /// Whether `tgsplit` is switched on.
+    pub fn tg_split(&self) -> bool {
+        self.get(TG_SPLIT) == Some(true)
+    }
+
     /// The named features that a [`Subtarget`](crate::Subtarget) takes no notice of.
     pub fn others(&self) -> impl Iterator<Item = &str> {
         let names = self.switches.iter().map(|(name, _)| name.as_str());
-        names.filter(|name| ![WAVE32, WAVE64, TRUE16, XNACK, SRAMECC].contains(name))
+        names.filter(|name| !Self::OF_CODE.contains(name))
     }
 }

@@ -104,6 +104,8 @@ pub struct Processor {
     pub supports_xnack: bool,
     /// Whether its SRAM can have error correction.
     pub supports_sramecc: bool,
+    /// Whether a SIMD has half as many VGPRs again as others of its generation.
+    pub has_more_vgprs: bool,
     /// For a generic target, its current version.
     pub generic_version: Option<u8>,
     /// The name of the generic target whose code this GPU runs.
@@ -148,16 +150,16 @@ pub static PROCESSORS: [Processor; 53] = [
     Processor::new("gfx1034", 0x3e, Gfx1030).under("gfx10-3-generic"),
     Processor::new("gfx1035", 0x3d, Gfx1030).under("gfx10-3-generic"),
     Processor::new("gfx1036", 0x45, Gfx1030).under("gfx10-3-generic"),
-    Processor::new("gfx1100", 0x41, Gfx1100).under("gfx11-generic"),
-    Processor::new("gfx1101", 0x46, Gfx1100).under("gfx11-generic"),
+    Processor::new("gfx1100", 0x41, Gfx1100).more_vgprs().under("gfx11-generic"),
+    Processor::new("gfx1101", 0x46, Gfx1100).more_vgprs().under("gfx11-generic"),
     Processor::new("gfx1102", 0x47, Gfx1100).under("gfx11-generic"),
     Processor::new("gfx1103", 0x44, Gfx1100).under("gfx11-generic"),
     Processor::new("gfx1150", 0x43, Gfx1150).under("gfx11-generic"),
-    Processor::new("gfx1151", 0x4a, Gfx1150).under("gfx11-generic"),
+    Processor::new("gfx1151", 0x4a, Gfx1150).more_vgprs().under("gfx11-generic"),
     Processor::new("gfx1152", 0x55, Gfx1150).under("gfx11-generic"),
     Processor::new("gfx1153", 0x58, Gfx1150).under("gfx11-generic"),
-    Processor::new("gfx1200", 0x48, Gfx1200).under("gfx12-generic"),
-    Processor::new("gfx1201", 0x4e, Gfx1200).under("gfx12-generic"),
+    Processor::new("gfx1200", 0x48, Gfx1200).more_vgprs().under("gfx12-generic"),
+    Processor::new("gfx1201", 0x4e, Gfx1200).more_vgprs().under("gfx12-generic"),
     Processor::new("gfx1250", 0x49, Gfx1250).xnack().sramecc(),
     Processor::new("gfx1251", 0x5a, Gfx1251).xnack().sramecc(),
     Processor::new("gfx9-generic", 0x51, Gfx9Generic).xnack().generic(1),
@@ -192,6 +194,7 @@ impl Processor {
             family,
             supports_xnack: false,
             supports_sramecc: false,
+            has_more_vgprs: false,
             generic_version: None,
             generic_target: None,
         }
@@ -207,6 +210,10 @@ impl Processor {
 
     const fn sramecc(self) -> Self {
         Self { supports_sramecc: true, ..self }
+    }
+
+    const fn more_vgprs(self) -> Self {
+        Self { has_more_vgprs: true, ..self }
     }
 
     const fn generic(self, version: u8) -> Self {

@@ -111,7 +111,7 @@ impl Page<'_> {
                 );
             }
             let indent = if register.is_some() { "  " } else { "" };
-            if !field.reserved {
+            if !descriptor.reserves(field) {
                 let is_signed = field.key == Some(Key::EntryOffset);
                 self.setting(
                     indent,

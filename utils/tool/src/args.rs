@@ -8,7 +8,7 @@ use crate::{Context, Status, describe_io_error};
 /// Response files may name others, this many in all.
 const MOST_RESPONSE_FILES: usize = 1000;
 
-/// Parses `args`, taking `-long=x` for `--long=x` and the words in `FILE` for `@FILE`.
+/// Parses `args`, taking `-long=x` for `--long=x` and the words in `FILE` for `@FILE`. Every tool has `--version`.
 ///
 /// On `--help` or a mistake, prints the text and gives the status to exit with: 0 or `usage_status`.
 pub fn parse_args<T: clap::Parser>(
@@ -16,7 +16,7 @@ pub fn parse_args<T: clap::Parser>(
     context: &mut Context<'_>,
     usage_status: Status,
 ) -> Result<T, Status> {
-    let mut command = T::command().args_override_self(true);
+    let mut command = T::command().version(env!("CARGO_PKG_VERSION")).args_override_self(true);
     let parsed = expand_response_files(args, context)
         .map_err(|message| clap::Error::raw(clap::error::ErrorKind::Io, message))
         .and_then(|mut args| {
@@ -24,12 +24,19 @@ pub fn parse_args<T: clap::Parser>(
             command.try_get_matches_from_mut(args)
         })
         .and_then(|mut matches| T::from_arg_matches_mut(&mut matches));
-    parsed.map_err(|error| {
-        let (stream, status) =
-            if error.use_stderr() { (&mut context.stderr, usage_status) } else { (&mut context.stdout, 0) };
-        let _ = stream.write_all(error.render().to_string().as_bytes());
-        status
-    })
+    parsed.map_err(|answer| print_answer(&answer, context, usage_status))
+}
+
+/// Prints clap's help or complaint, and gives the status to exit with: 0 or `usage_status`.
+pub fn print_answer(answer: &clap::Error, context: &mut Context<'_>, usage_status: Status) -> Status {
+    let is_complaint = answer.use_stderr();
+    let is_terminal = if is_complaint { context.terminals.stderr } else { context.terminals.stdout };
+    let text = answer.render();
+    let text = if context.can_colour(is_terminal) { text.ansi().to_string() } else { text.to_string() };
+    let (stream, status) =
+        if is_complaint { (&mut context.stderr, usage_status) } else { (&mut context.stdout, 0) };
+    let _ = stream.write_all(text.as_bytes());
+    status
 }
 
 fn expand_response_files(args: &[OsString], context: &Context<'_>) -> Result<Vec<OsString>, String> {

@@ -72,6 +72,16 @@ impl Context<'_> {
         result
     }
 
+    /// Whether to steer a stream with escape codes: it `is_terminal`, and not a dumb one.
+    pub fn can_steer(&self, is_terminal: bool) -> bool {
+        is_terminal && self.env.get("TERM").is_none_or(|name| name != "dumb")
+    }
+
+    /// Whether to colour a stream unasked: it can be steered, and `NO_COLOR` is unset or empty.
+    pub fn can_colour(&self, is_terminal: bool) -> bool {
+        self.can_steer(is_terminal) && self.env.get("NO_COLOR").is_none_or(|value| value.is_empty())
+    }
+
     /// Where a path from the command line leads.
     pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
         self.cwd.join(path)
@@ -85,4 +95,18 @@ fn unbuffered_stdout() -> Box<dyn Write + Send> {
         return Box::new(std::fs::File::from(descriptor));
     }
     Box::new(io::stdout())
+}
+
+#[cfg(test)]
+#[test]
+fn colour_needs_a_willing_terminal() {
+    let can_colour = |is_terminal, name: &str, value: &str| {
+        let env = Environment::Given([(name.into(), value.into())].into());
+        let (stdin, stdout, stderr) = (&mut io::empty(), &mut io::sink(), &mut io::sink());
+        Context { stdin, stdout, stderr, cwd: Path::new(""), env: &env, terminals: Terminals::default() }
+            .can_colour(is_terminal)
+    };
+    assert!(can_colour(true, "TERM", "xterm") && can_colour(true, "NO_COLOR", ""));
+    assert!(!can_colour(true, "NO_COLOR", "1") && !can_colour(true, "TERM", "dumb"));
+    assert!(!can_colour(false, "TERM", "xterm"));
 }

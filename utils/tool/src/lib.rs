@@ -9,7 +9,7 @@ mod context;
 mod files;
 
 #[cfg(feature = "cli")]
-pub use args::parse_args;
+pub use args::{parse_args, print_answer};
 pub use context::{Context, Environment, Terminals};
 pub use files::{Contents, OutputFile, describe_io_error};
 
