@@ -10,7 +10,9 @@ use gfxobj::rebuild::{BuildOptions, build};
 use gfxobj_tool::{Context, Status, Tool, parse_args};
 
 use super::USAGE_STATUS;
-use super::editing::{Failure, blame_io, conclude, spare_source};
+use super::editing::spare_source;
+use super::messages::{Failure, blame_io, conclude};
+use super::processors::parse_target_id;
 
 pub const TOOL: Tool = Tool { name: "build", links: &[], command: Flags::command, run };
 
@@ -27,14 +29,22 @@ struct Flags {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// The target of source without .amdgcn_target, as in gfx90a:xnack-
-    #[arg(long, visible_alias = "target", value_name = "TARGET", value_parser = TargetId::after_triple)]
+    #[arg(long, visible_alias = "target", value_name = "TARGET", value_parser = parse_target_id)]
     mcpu: Option<TargetId>,
     /// Features to turn on or off, such as +wavefrontsize64,+real-true16
-    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true, value_delimiter = ',', value_parser = feature)]
     mattr: Vec<String>,
     /// Replace an output file that holds text
     #[arg(long)]
     force: bool,
+}
+
+/// A misspelt feature would give other code than was asked for.
+fn feature(switch: &str) -> Result<String, String> {
+    match Features::parse([switch]).except(Features::OF_ASSEMBLY).next() {
+        Some(_) => Err(format!("the features are {}", Features::OF_ASSEMBLY.join(", "))),
+        None => Ok(switch.to_owned()),
+    }
 }
 
 fn run(args: &[OsString], context: &mut Context<'_>) -> Status {

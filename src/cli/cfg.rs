@@ -21,7 +21,7 @@ pub const TOOL: Tool = Tool { name: "cfg", links: &[], command: Flags::command, 
 Of several kernels that match, the first is drawn.
 
 Example:
-  gfxobj cfg librocsparse.so --target gfx90a --kernel csrmvn_general_kernel -o graph.svg"
+  gfxobj cfg libkernels.so --target gfx90a --kernel scale -o graph.svg"
 )]
 struct Flags {
     #[command(flatten)]
@@ -43,12 +43,31 @@ enum Format {
     Svg,
 }
 
+impl Format {
+    /// `None` for the name of a picture of another kind.
+    fn by_name(output: &Path) -> Option<Self> {
+        match output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("svg") => Some(Self::Svg),
+            Some("png" | "pdf" | "jpg" | "jpeg" | "gif") => None,
+            _ => Some(Self::Dot),
+        }
+    }
+}
+
 fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
     let flags: Flags = match parse_args(args, context, USAGE_STATUS) {
         Ok(flags) => flags,
         Err(status) => return status,
     };
     let mut survey = Survey::new(args, flags.input, context);
+    let output = flags.output.as_deref().unwrap_or(Path::new("-"));
+    let Some(format) = flags.format.or_else(|| Format::by_name(output)) else {
+        survey.error(
+            context,
+            format!("'{}': the formats are SVG and DOT; name it .svg or .dot", output.display()),
+        );
+        return USAGE_STATUS;
+    };
     let find = |picked: &mut Picked<'_>| {
         let count = picked.selection.kernels_of(&picked.program()?).len();
         (count != 0).then(|| (picked.entry.clone(), picked.target.to_string(), count))
@@ -84,13 +103,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
         }
     };
 
-    let output = flags.output.as_deref().unwrap_or(Path::new("-"));
-    let by_name = if output.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg")) {
-        Format::Svg
-    } else {
-        Format::Dot
-    };
-    let (text, is_layered) = match flags.format.unwrap_or(by_name) {
+    let (text, is_layered) = match format {
         Format::Dot => (graph.to_dot(), true),
         Format::Svg => graph.to_svg(),
     };

@@ -1,14 +1,12 @@
 //! `gfxobj check`.
 
 use std::ffi::OsString;
-use std::sync::Arc;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{CommandFactory, Parser};
 use gfxobj::analysis::Destinations;
 use gfxobj::analysis::check::{Budget, Checker, Rule, Severity};
 use gfxobj::view::findings::{COLUMNS, Row, write_findings};
-use gfxobj::view::kernel_table::Source;
 use gfxobj::view::{Format, write_table};
 use gfxobj_tool::{Context, Status, Tool, parse_args};
 
@@ -24,8 +22,8 @@ const EVERY_WARNING: &str = "warnings";
 #[command(after_help = "Exits with 1 if there is an error, and 0 if not.
 
 Examples:
-  gfxobj check kernel.hsaco
-  gfxobj check libmine.so --target gfx942 --no-spills --min-occupancy 4 --deny reserved-bits")]
+  gfxobj check kernel.co
+  gfxobj check libkernels.so --kernel scale --no-spills --min-occupancy 4")]
 struct Flags {
     #[command(flatten)]
     input: InputFlags,
@@ -75,7 +73,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
     };
     let check = |picked: &mut Picked<'_>| {
         let program = picked.program()?;
-        let source = Arc::new(Source { target: picked.target.to_string(), object: picked.entry.to_string() });
+        let source = picked.source();
         let destinations = Destinations::new(&program);
         let mut checker = Checker::new(&program, &destinations);
         let (kernels, mut rows) = (picked.selection.kernels_of(&program), Vec::new());

@@ -1,3 +1,5 @@
+//! `gfxobj clrxdisasm`, in place of CLRX's disassembler.
+
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};

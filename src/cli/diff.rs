@@ -20,8 +20,8 @@ const USUAL_TOP: usize = 5;
 #[command(after_help = "Exits with 0 if nothing differs, 1 if something does, and 2 on trouble.
 
 Examples:
-  gfxobj diff old/libmine.so new/libmine.so --fail-on-regression
-  gfxobj diff old.hsaco new.hsaco --kernel gemm --code --ignore-registers")]
+  gfxobj diff old.so new.so --fail-on-regression
+  gfxobj diff old.so new.so --kernel scale --code --ignore-registers")]
 struct Flags {
     /// A library, executable, archive, bundle, code object or folder
     old: PathBuf,

@@ -25,7 +25,7 @@ const LONGEST_PART: usize = 72;
 #[command(after_help = "Files are named BUNDLE-TARGET.co, as in 007-gfx90a_xnack-.co.
 
 Example:
-  gfxobj extract librocsparse.so --target gfx90a -o objects")]
+  gfxobj extract libkernels.so --target gfx90a -o objects")]
 struct Flags {
     #[command(flatten)]
     input: InputFlags,

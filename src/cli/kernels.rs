@@ -2,10 +2,9 @@
 
 use std::cmp::Ordering;
 use std::ffi::OsString;
-use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, ValueEnum};
-use gfxobj::view::kernel_table::{COLUMNS, Row, Source};
+use gfxobj::view::kernel_table::{COLUMNS, Row};
 use gfxobj::view::{Format, write_table};
 use gfxobj_tool::{Context, Status, Tool, parse_args};
 
@@ -21,9 +20,9 @@ pub const TOOL: Tool = Tool { name: "kernels", links: &[], command: Flags::comma
   OCC is waves per SIMD, and LIMIT is what keeps it from being higher.
 
 Examples:
-  gfxobj kernels librocsparse.so --spills --top 5      the five kernels that spill most
-  gfxobj show librocsparse.so --target gfx90a --kernel 'NAME'      the code of one of them
-  gfxobj kernels librocsparse.so --target gfx90a --sort vgprs --json")]
+  gfxobj kernels libkernels.so --spills --top 5   # the five that spill most
+  gfxobj show libkernels.so --target gfx90a --kernel stack   # one of them
+  gfxobj kernels libkernels.so --target gfx90a --sort vgprs --json")]
 struct Flags {
     #[command(flatten)]
     input: InputFlags,
@@ -148,7 +147,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
 
 fn rows_of(picked: &mut Picked<'_>) -> Option<Vec<Row>> {
     let program = picked.program()?;
-    let source = Arc::new(Source { target: picked.target.to_string(), object: picked.entry.to_string() });
+    let source = picked.source();
     let kernels = picked.selection.kernels_of(&program);
     let row = |kernel| Row {
         resources: program.resources(kernel),

@@ -1,17 +1,21 @@
+//! `gfxobj links`.
+
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser};
-use gfxobj_tool::{Context, Status, Tool, describe_io_error, parse_args};
+use gfxobj_tool::{Context, Status, Tool, parse_args};
 
-pub const TOOL: Tool = Tool { name: "links", links: &[], command: Options::command, run };
+use super::messages::{blame_io, conclude};
+
+pub const TOOL: Tool = Tool { name: "links", links: &[], command: Flags::command, run };
 
 /// Make links to this program under the names of the tools that it stands in for
 #[derive(Parser)]
-#[command(after_help = "Example:\n  gfxobj links build/bin && PATH=$PWD/build/bin:$PATH FileCheck --help")]
-struct Options {
+#[command(after_help = "Example:\n  gfxobj links tools && tools/llvm-objdump -d kernel.co")]
+struct Flags {
     /// Where to put the links; made if it is missing
     folder: PathBuf,
     /// Replace files, and links to other programs, that have those names
@@ -20,14 +24,12 @@ struct Options {
 }
 
 fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
-    let options: Options = match parse_args(args, context, super::USAGE_STATUS) {
-        Ok(options) => options,
+    let flags: Flags = match parse_args(args, context, super::USAGE_STATUS) {
+        Ok(flags) => flags,
         Err(status) => return status,
     };
-    let Err(error) = make_links(&context.resolve(&options.folder), options.force) else { return 0 };
-    let (folder, cause) = (options.folder.display(), describe_io_error(&error));
-    let _ = writeln!(context.stderr, "gfxobj links: error: '{folder}': {cause}");
-    1
+    let made = make_links(&context.resolve(&flags.folder), flags.force);
+    conclude(args, context, made.map_err(|error| blame_io(&flags.folder, &error)))
 }
 
 fn make_links(folder: &Path, force: bool) -> io::Result<()> {

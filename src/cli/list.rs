@@ -5,12 +5,13 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser};
 use gfxobj::analysis::Program;
 use gfxobj::container::Content;
-use gfxobj::gpu::{TargetId, TargetIdError};
+use gfxobj::gpu::TargetId;
 use gfxobj::view::inventory::{ITEM_COLUMNS, Item, SUMMARY_COLUMNS, Summary, Verdict};
 use gfxobj::view::{Format, printable, write_table};
 use gfxobj_tool::{Context, Status, Tool, parse_args};
 
 use super::USAGE_STATUS;
+use super::processors::parse_target_id;
 use super::survey::{FormatFlags, InputFlags, Picked, Survey};
 
 pub const TOOL: Tool = Tool { name: "list", links: &[], command: Flags::command, run };
@@ -18,9 +19,9 @@ pub const TOOL: Tool = Tool { name: "list", links: &[], command: Flags::command,
 /// Say which GPUs a library has code for
 #[derive(Parser)]
 #[command(after_help = "Examples:
-  gfxobj list librocsparse.so
-  gfxobj list librocsparse.so --objects --target gfx90a
-  gfxobj list librocsparse.so --runs-on gfx1151 && echo supported")]
+  gfxobj list libkernels.so
+  gfxobj list libkernels.so --objects --target gfx90a
+  gfxobj list libkernels.so --runs-on gfx1151 && echo supported")]
 struct Flags {
     #[command(flatten)]
     input: InputFlags,
@@ -28,17 +29,13 @@ struct Flags {
     #[arg(long)]
     objects: bool,
     /// Say whether this GPU finds code, its own or generic; exit with 0 if so and 1 if not
-    #[arg(long, value_name = "GPU", value_parser = parse_gpu, conflicts_with_all = ["objects", "json", "csv"])]
+    #[arg(long, value_name = "GPU", value_parser = parse_target_id, conflicts_with_all = ["objects", "json", "csv"])]
     runs_on: Option<TargetId>,
     /// With --runs-on, exit with 1 also if only some bundles have code for the GPU
     #[arg(long, requires = "runs_on")]
     every_bundle: bool,
     #[command(flatten)]
     format: FormatFlags,
-}
-
-fn parse_gpu(text: &str) -> Result<TargetId, TargetIdError> {
-    TargetId::after_triple(&text.trim().to_lowercase())
 }
 
 fn run(args: &[OsString], context: &mut Context<'_>) -> Status {

@@ -1,3 +1,5 @@
+//! `gfxobj lit`, with every other command as a built-in tool.
+
 use gfxobj_tool::Tool;
 
 pub const TOOL: Tool = Tool {

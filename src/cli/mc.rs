@@ -7,10 +7,13 @@ use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser, ValueEnum};
 use gfxobj::assembler::{self, ByteSyntax, Diagnostic, Options, Output, Severity, TextStyle, Triple, limits};
-use gfxobj::gpu::{CodeObjectVersion, Features, Generation, PROCESSORS, Processor, Subtarget};
+use gfxobj::gpu::{CodeObjectVersion, Features, Generation, PROCESSORS, Processor, Subtarget, TargetId};
 use gfxobj::isa::InstructionSet;
 use gfxobj::syntax::{Lexer, Position, Token};
 use gfxobj_tool::{Context, Status, Tool, describe_io_error, parse_args};
+
+use super::messages::{program_name, say};
+use super::processors::parse_target_id;
 
 pub const TOOL: Tool = Tool { name: "mc", links: &["llvm-mc"], command: Flags::command, run };
 
@@ -30,10 +33,10 @@ struct Flags {
     /// The target triple [default: amdgcn-amd-amdhsa]
     #[arg(long)]
     triple: Option<String>,
-    /// The architecture, in place of a triple
+    /// The architecture, in place of the triple's
     #[arg(long)]
     arch: Option<String>,
-    /// The processor, such as gfx1030
+    /// The processor or target ID, such as gfx1030 or gfx90a:xnack-
     #[arg(long, value_name = "PROCESSOR", default_value = "")]
     mcpu: String,
     /// Features to turn on or off, such as +wavefrontsize64,-xnack
@@ -78,6 +81,9 @@ struct Flags {
     /// With --disassemble, read pairs of hexadecimal digits
     #[arg(long)]
     hex: bool,
+    /// As in llvm-mc, these change nothing for AMD GPUs.
+    #[arg(long, hide = true, aliases = ["position-independent", "large-code-model", "no-deprecated-warn"])]
+    print_imm_hex: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -95,39 +101,33 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
         Ok(flags) => flags,
         Err(status) => return status,
     };
-    let program = args.first().map(Path::new).and_then(Path::file_stem).unwrap_or_default().to_string_lossy();
+    let program = program_name(args);
     execute(&flags, &program, context).unwrap_or_else(|message| {
-        let _ = writeln!(context.stderr, "{program}: error: {message}");
+        say(context.stderr, &program, "error", message);
         1
     })
 }
 
 fn execute(flags: &Flags, program: &str, context: &mut Context<'_>) -> Result<Status, String> {
-    let triple = flags.triple.as_ref().or(flags.arch.as_ref()).map_or(Ok(Triple::default()), |text| {
-        text.parse().map_err(|problem| format!("unable to get target for '{text}': {problem}"))
-    })?;
+    let triple = triple(flags)?;
     // Under llvm-mc's name, tests expect it to take and refuse the same processors.
     let as_llvm = TOOL.links.contains(&program);
-    let processor = Processor::by_name(&flags.mcpu);
-    let unknown = format!("'{}' is not a recognized processor for this target", flags.mcpu);
-    match (processor, flags.mcpu.as_str()) {
-        (Some(_), _) => {}
-        (None, "" | "generic" | "generic-hsa") if as_llvm => {}
-        (None, _) if as_llvm => drop(writeln!(context.stderr, "{unknown} (ignoring processor)")),
-        (None, "") => return Err("name the processor, as in --mcpu=gfx1030".into()),
-        (None, _) => return Err(unknown),
-    }
+    let target = target(&flags.mcpu, as_llvm, context)?;
     let features = Features::parse(&flags.mattr);
-    for feature in features.others().filter(|feature| !["cumode", "tgsplit"].contains(feature)) {
-        let _ = writeln!(context.stderr, "{program}: warning: ignoring the feature '{feature}'");
+    for feature in features.except(Features::OF_ASSEMBLY) {
+        say(context.stderr, program, "warning", format!("ignoring the feature '{feature}'"));
     }
-    let subtarget = Subtarget::new(processor.unwrap_or(&PROCESSORS[0])).with(&features);
+    let features = target.into_iter().fold(features, Features::or_settings_of);
+    let subtarget = Subtarget::new(target.map_or(&PROCESSORS[0], |target| target.processor)).with(&features);
     if flags.disassemble && as_llvm && subtarget.generation() < Generation::Gfx8 {
         let _ = writeln!(context.stderr, "LLVM ERROR: disassembly not yet supported for subtarget");
         return Err(format!("run `gfxobj mc` to disassemble for {}", subtarget.processor));
     }
     if flags.disassemble && flags.filetype == FileType::Obj {
         return Err("--disassemble cannot write an object".into());
+    }
+    if flags.filetype == FileType::Obj && flags.output == Path::new("-") && context.terminals.stdout {
+        return Err("an object is not for a terminal; name a file with -o".into());
     }
 
     let name = if flags.input == Path::new("-") { "<stdin>".into() } else { flags.input.to_string_lossy() };
@@ -147,9 +147,9 @@ fn execute(flags: &Flags, program: &str, context: &mut Context<'_>) -> Result<St
     let options = Options {
         triple,
         subtarget,
-        names_processor: processor.is_some(),
-        cu_mode: features.get("cumode") == Some(true),
-        tg_split: features.get("tgsplit") == Some(true),
+        names_processor: target.is_some(),
+        cu_mode: features.cu_mode(),
+        tg_split: features.tg_split(),
         version: flags.amdhsa_code_object_version,
         generic_version: flags.amdgpu_force_generic_version.filter(|&version| version != 0),
         output: match flags.filetype {
@@ -166,6 +166,31 @@ fn execute(flags: &Flags, program: &str, context: &mut Context<'_>) -> Result<St
     let _ = context.stdout.write_all(&assembly.printed);
     let object = assembly.object.filter(|_| !failed).map(|object| object.to_relocatable());
     write(flags, &object.unwrap_or(assembly.text), failed, context)
+}
+
+fn triple(flags: &Flags) -> Result<Triple, String> {
+    let system = flags.triple.as_deref().and_then(|triple| triple.split_once('-'));
+    let text = match (&flags.arch, system) {
+        (Some(arch), Some((_, system))) => Some(format!("{arch}-{system}")),
+        _ => flags.arch.clone().or(flags.triple.clone()),
+    };
+    text.map_or(Ok(Triple::default()), |text| {
+        text.parse().map_err(|problem| format!("unable to get target for '{text}': {problem}"))
+    })
+}
+
+/// `None` is llvm-mc's generic processor.
+fn target(name: &str, as_llvm: bool, context: &mut Context<'_>) -> Result<Option<TargetId>, String> {
+    let unknown = format!("'{name}' is not a recognized processor for this target");
+    match name {
+        "" | "generic" | "generic-hsa" if as_llvm => Ok(None),
+        "" => Err("name the processor, as in --mcpu=gfx1030".into()),
+        _ if as_llvm && name != "help" => Ok(Processor::by_name(name).map(TargetId::new).or_else(|| {
+            let _ = writeln!(context.stderr, "{unknown} (ignoring processor)");
+            None
+        })),
+        _ => parse_target_id(name).map(Some),
+    }
 }
 
 fn definition(text: &str) -> Result<(String, i64), &'static str> {

@@ -5,6 +5,7 @@ mod cfg;
 mod check;
 mod clrxdisasm;
 mod compare;
+mod completions;
 mod diff;
 mod editing;
 mod extract;
@@ -14,8 +15,11 @@ mod links;
 mod list;
 #[cfg(unix)]
 mod lit;
+mod man;
 mod mc;
+mod messages;
 mod objdump;
+mod processors;
 mod readelf;
 mod repack;
 mod report;
@@ -49,13 +53,24 @@ const TOOLS: &[Tool] = &[
     repack::TOOL,
     mc::TOOL,
     #[cfg(unix)] lit::TOOL,
-    #[cfg(unix)] links::TOOL,
     gfxobj_filecheck::TOOL,
     gfxobj_test_tools::NOT,
     gfxobj_test_tools::COUNT,
     gfxobj_test_tools::SPLIT_FILE,
     gfxobj_yaml2obj::TOOL,
+    #[cfg(unix)] links::TOOL,
+    completions::TOOL,
+    man::TOOL,
 ];
+
+const EXAMPLES: &str =
+    "Each command has its own --help. Colour is used on a terminal, unless NO_COLOR is set.
+
+Examples:
+  gfxobj objdump -d kernel.co              # the code
+  gfxobj list libkernels.so                # the GPUs that a library supports
+  gfxobj kernels libkernels.so --spills    # the kernels that spill
+  gfxobj lit test                          # RUN-line tests";
 
 const USAGE_STATUS: Status = 2;
 
@@ -84,6 +99,8 @@ fn command() -> clap::Command {
     clap::Command::new("gfxobj")
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .version(env!("CARGO_PKG_VERSION"))
+        .propagate_version(true)
+        .after_help(EXAMPLES)
         .subcommand_required(true)
         .arg_required_else_help(true)
         .subcommands(TOOLS.iter().map(|tool| (tool.command)().name(tool.name)))
@@ -93,4 +110,10 @@ fn command() -> clap::Command {
 fn explain(args: &[OsString], context: &mut Context<'_>) -> Status {
     let Err(answer) = command().try_get_matches_from(args) else { return USAGE_STATUS };
     print_answer(&answer, context, USAGE_STATUS)
+}
+
+#[cfg(test)]
+#[test]
+fn no_flags_clash() {
+    command().debug_assert();
 }

@@ -13,7 +13,8 @@ use gfxobj::rebuild::{Selector, repack};
 use gfxobj_tool::{Contents, Context, OutputFile, Status, Tool, parse_args};
 
 use super::USAGE_STATUS;
-use super::editing::{Failure, blame, blame_io, conclude, spare_source};
+use super::editing::spare_source;
+use super::messages::{Failure, blame, blame_io, conclude};
 
 pub const TOOL: Tool = Tool { name: "repack", links: &[], command: Flags::command, run };
 
@@ -24,7 +25,7 @@ pub const TOOL: Tool = Tool { name: "repack", links: &[], command: Flags::comman
 Where it fits several objects, the one that shares a kernel with the new object is meant.
 
 Example:
-  gfxobj repack libfoo.so --replace gfx90a=gemm.co -o libfoo-new.so"
+  gfxobj repack libkernels.so --replace gfx1201=scale.co -o libkernels-new.so"
 )]
 struct Flags {
     /// The library, executable, archive or bundle

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clap::{CommandFactory, Parser};
 use gfxobj::listing::objdump::SourceFiles;
-use gfxobj::view::kernel_table::{Row, Source};
+use gfxobj::view::kernel_table::Row;
 use gfxobj::view::report::{Item, Options, report};
 use gfxobj_tool::{Context, Status, Tool, parse_args};
 
@@ -22,7 +22,7 @@ pub const TOOL: Tool = Tool { name: "report", links: &[], command: Flags::comman
 their findings, graph, register pressure and code.
 
 Example:
-  gfxobj report librocsparse.so --target gfx90a -o report.html"
+  gfxobj report libkernels.so --target gfx90a -o report.html"
 )]
 struct Flags {
     #[command(flatten)]
@@ -46,7 +46,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
     let mut survey = Survey::new(args, flags.input, context);
     let list = |picked: &mut Picked<'_>| {
         let program = picked.program()?;
-        let source = Arc::new(Source { target: picked.target.to_string(), object: picked.entry.to_string() });
+        let source = picked.source();
         let entry = Arc::new(picked.entry.clone());
         let item = |(index, kernel): (usize, &gfxobj::analysis::Kernel<'_>)| {
             let (resources, name) = (program.resources(kernel), picked.selection.names.get(kernel.name));

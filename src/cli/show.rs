@@ -18,7 +18,7 @@ pub const TOOL: Tool = Tool { name: "show", links: &[], command: Flags::command,
 #[command(after_help = "Of several kernels that match, the first is shown; `gfxobj kernels` lists them all.
 
 Example:
-  gfxobj show librocsparse.so --target gfx90a --kernel csrmvn_general_kernel")]
+  gfxobj show libkernels.so --target gfx90a --kernel scale")]
 struct Flags {
     #[command(flatten)]
     input: InputFlags,

@@ -15,7 +15,7 @@ use gfxobj::view::counted;
 use gfxobj_tool::{Contents, Context, OutputFile, Status, Tool, parse_args};
 
 use super::USAGE_STATUS;
-use super::editing::{Failure, blame, blame_io, conclude, say};
+use super::messages::{Failure, blame, blame_io, conclude, program_name, say};
 use super::survey::SelectionFlags;
 
 pub const TOOL: Tool = Tool { name: "source", links: &[], command: Flags::command, run };
@@ -25,8 +25,8 @@ pub const TOOL: Tool = Tool { name: "source", links: &[], command: Flags::comman
 #[command(after_help = "Large sections, such as debug information, go into files beside the output.
 
 Examples:
-  gfxobj source kernel.co -o kernel.s
-  gfxobj source libfoo.so --target gfx90a --kernel gemm -o gemm.s")]
+  gfxobj source kernel.co -o edited.s
+  gfxobj source libkernels.so --target gfx1201 --kernel scale -o scale.s")]
 struct Flags {
     /// A code object, or a file that holds some; - is standard input
     file: PathBuf,
@@ -137,19 +137,14 @@ fn source(flags: &Flags, args: &[OsString], context: &mut Context<'_>) -> Result
 
 fn report(source: &Source<'_>, flags: &Flags, args: &[OsString], context: &mut Context<'_>) {
     let counts = source.statistics;
+    let mut note = |message: String| say(context.stderr, &program_name(args), "note", message);
     for loss in &source.losses {
-        say(args, context, "note", &format!("portable source loses {loss}"));
+        note(format!("portable source loses {loss}"));
     }
     if counts.unresolved != 0 && !flags.portable {
         let uses = counted(counts.unresolved, "use");
-        say(
-            args,
-            context,
-            "note",
-            &format!(
-                "{uses} of the program counter could not be followed; see .gfxobj_unresolved before moving code or data"
-            ),
-        );
+        let advice = "see .gfxobj_unresolved before moving code or data";
+        note(format!("{uses} of the program counter could not be followed; {advice}"));
     }
     if flags.stats {
         let _ = writeln!(

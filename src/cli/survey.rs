@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clap::Args;
@@ -12,8 +13,11 @@ use gfxobj::code_object::CodeObject;
 use gfxobj::container::{Content, Damage, Entry, Input};
 use gfxobj::parallel;
 use gfxobj::selection::Selection;
-use gfxobj::view::{Format, counted, printable};
+use gfxobj::view::kernel_table::Source;
+use gfxobj::view::{Format, counted};
 use gfxobj_tool::{Context, Status, describe_io_error};
+
+use super::messages::{program_name, say};
 
 /// Work that ends sooner shows no progress.
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -97,6 +101,11 @@ impl<'a> Picked<'a> {
         self.damage.push(self.entry.damage(cause));
     }
 
+    /// Where its kernels are from, for their rows.
+    pub fn source(&self) -> Arc<Source> {
+        Arc::new(Source { target: self.target.to_string(), object: self.entry.to_string() })
+    }
+
     /// The code object, unless the entry is none or cannot hold a chosen kernel.
     pub fn object(&self) -> Option<CodeObject<'a>> {
         CodeObject::parse(self.entry.bytes()).ok().filter(|object| self.selection.may_take_from(object))
@@ -122,7 +131,7 @@ pub struct Survey {
 impl Survey {
     /// `args` are the tool's own, for its name.
     pub fn new(args: &[OsString], flags: InputFlags, context: &mut Context<'_>) -> Self {
-        let program = args.first().map(|name| name.to_string_lossy().into_owned()).unwrap_or_default();
+        let program = program_name(args);
         let mut survey = Self { program, inputs: Vec::new(), selection: Selection::default(), status: 0 };
         for name in &flags.files {
             match (name == Path::new("-")).then(|| context.read_input(name)) {
@@ -178,7 +187,7 @@ impl Survey {
             for damage in damage {
                 is_damaged = true;
                 progress.clear(context.stderr);
-                say(&self.program, "error", &damage, context);
+                say(context.stderr, &self.program, "error", damage);
             }
             progress.advance(pending, context.stderr);
             result.map_or(Ok(()), |result| consume(result, context))
@@ -198,11 +207,11 @@ impl Survey {
 
     pub fn error(&mut self, context: &mut Context<'_>, message: impl Display) {
         self.status = 1;
-        say(&self.program, "error", &message, context);
+        say(context.stderr, &self.program, "error", message);
     }
 
     pub fn note(&self, context: &mut Context<'_>, message: impl Display) {
-        say(&self.program, "note", &message, context);
+        say(context.stderr, &self.program, "note", message);
     }
 
     /// Writes a whole file, or standard output for `-`, unless that would replace an input.
@@ -226,12 +235,6 @@ impl Survey {
             self.error(context, describe_io_error(&error));
         }
     }
-}
-
-fn say(program: &str, severity: &str, message: &dyn Display, context: &mut Context<'_>) {
-    let _ = context
-        .stderr
-        .write_all(format!("{program}: {severity}: {}\n", printable(&message.to_string())).as_bytes());
 }
 
 /// One line on a terminal's standard error.

@@ -1,6 +1,6 @@
 //! Lists of feature switches, as `--mattr` takes them.
 
-use crate::WaveSize;
+use crate::{TargetId, WaveSize};
 
 const WAVE32: &str = "wavefrontsize32";
 const WAVE64: &str = "wavefrontsize64";
@@ -17,9 +17,7 @@ pub struct Features {
 }
 
 impl Features {
-    /// Those that change how instructions read.
-    pub const OF_CODE: &[&str] = &[WAVE32, WAVE64, TRUE16, XNACK, SRAMECC];
-    /// Those that change what is assembled: the same, and two defaults of a descriptor.
+    /// Those that change what is assembled: a subtarget's, and two defaults of a descriptor.
     pub const OF_ASSEMBLY: &[&str] = &[WAVE32, WAVE64, TRUE16, XNACK, SRAMECC, CU_MODE, TG_SPLIT];
 
     /// Reads comma-separated lists. A name without a sign is switched on.
@@ -77,7 +75,19 @@ impl Features {
 
     /// The named features that a [`Subtarget`](crate::Subtarget) takes no notice of.
     pub fn others(&self) -> impl Iterator<Item = &str> {
-        let names = self.switches.iter().map(|(name, _)| name.as_str());
-        names.filter(|name| !Self::OF_CODE.contains(name))
+        self.except(&[WAVE32, WAVE64, TRUE16, XNACK, SRAMECC])
+    }
+
+    /// The named features that are not among `known`.
+    pub fn except(&self, known: &[&str]) -> impl Iterator<Item = &str> {
+        self.switches.iter().map(|(name, _)| name.as_str()).filter(|name| !known.contains(name))
+    }
+
+    /// Adds the settings of a target ID, where these switches do not name them.
+    #[must_use]
+    pub fn or_settings_of(mut self, target: TargetId) -> Self {
+        let settings = [(XNACK, target.xnack), (SRAMECC, target.sramecc)].into_iter();
+        self.switches.splice(..0, settings.filter_map(|(name, it)| Some((name.to_owned(), it.switch()?))));
+        self
     }
 }

@@ -2,7 +2,7 @@
 # RUN: not gfxobj mc -mcpu=gfx999 %s 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 # RUN: not gfxobj mc -mcpu=gfx900 -triple=x86_64 %s 2>&1 | FileCheck %s --check-prefix=TRIPLE
 # UNNAMED: error: name the processor
-# UNKNOWN: error: 'gfx999' is not a recognized processor
+# UNKNOWN: error: 'gfx999' is not a known processor
 # TRIPLE: error: unable to get target for 'x86_64'
 
 # RUN: not gfxobj mc -mcpu=gfx900 -fatal-warnings %s 2>&1 | FileCheck %s --check-prefix=FATAL

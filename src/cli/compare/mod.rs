@@ -23,8 +23,8 @@ const MORE_HELP: &str =
     "The exit status is 0 if all agree, 1 on a difference, and 2 if something could not be compared.
 
 Examples:
-  gfxobj compare kernels/
-  gfxobj compare --objdump /opt/rocm/llvm/bin/llvm-objdump kernels.co -- -D -j .rodata";
+  gfxobj compare libkernels.so --allow-deliberate
+  gfxobj compare --objdump llvm-objdump-22 kernel.co -- -D -j .rodata";
 
 /// Check gfxobj objdump against an installed llvm-objdump
 #[derive(Parser)]

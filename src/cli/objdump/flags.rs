@@ -4,16 +4,17 @@ use std::num::ParseIntError;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Parser, ValueEnum};
-use gfxobj::gpu::{Features, Processor, TargetId};
+use gfxobj::gpu::{Features, TargetId};
 use gfxobj::listing::objdump::{CodeOptions, Dialect, Options, Parts, SourceFiles};
 
+use crate::cli::processors::parse_target_id;
 use crate::cli::survey::SelectionFlags;
 
 const EXAMPLES: &str = "Examples:
-  gfxobj objdump -d kernels.co
-  gfxobj objdump -D -j .rodata kernels.co        # the kernel descriptors
-  gfxobj objdump -d --target gfx1030 --kernel axpy librocblas.so
-  gfxobj objdump -b binary --mcpu gfx1100 shader.bin";
+  gfxobj objdump -d kernel.co
+  gfxobj objdump -D -j .rodata kernel.co        # the kernel descriptors
+  gfxobj objdump -d --target gfx90a --kernel scale libkernels.so
+  gfxobj objdump -b binary --mcpu gfx1100 code.bin";
 
 /// Disassemble code objects and print their tables, as llvm-objdump does
 #[derive(Parser)]
@@ -108,9 +109,9 @@ pub struct Asked {
 
 #[derive(clap::Args)]
 pub struct Reading {
-    /// The processor, in place of the file's own
-    #[arg(long, value_name = "PROCESSOR", value_parser = processor)]
-    mcpu: Option<&'static Processor>,
+    /// The processor or target ID, in place of the file's own
+    #[arg(long, value_name = "PROCESSOR", value_parser = parse_target_id)]
+    mcpu: Option<TargetId>,
     /// Features to turn on or off: wavefrontsize32, wavefrontsize64, real-true16, xnack, sramecc
     #[arg(long, value_name = "+A,-B", allow_hyphen_values = true)]
     mattr: Vec<String>,
@@ -163,8 +164,13 @@ struct Style {
     #[arg(long, value_name = "COUNT", default_value_t = 0, hide_default_value = true)]
     prefix_strip: usize,
     /// Accepted; as in llvm-objdump, it changes nothing for AMD GPUs
-    #[arg(long, aliases = ["print-imm-hex", "no-print-imm-hex", "wide", "no-debuginfod"])]
+    #[arg(long, aliases = ["print-imm-hex", "no-print-imm-hex", "no-debuginfod"])]
     no_show_raw_insn: bool,
+    #[arg(short, long, hide = true)]
+    wide: bool,
+    /// The same goes for these, which take a value.
+    #[arg(long, hide = true, aliases = ["x86-asm-syntax", "debug-indent"])]
+    disassembler_color: Option<String>,
 }
 
 fn number(text: &str) -> Result<u64, ParseIntError> {
@@ -174,10 +180,6 @@ fn number(text: &str) -> Result<u64, ParseIntError> {
         [b'0', ..] => u64::from_str_radix(text, 8),
         _ => text.parse(),
     }
-}
-
-fn processor(text: &str) -> Result<&'static Processor, String> {
-    text.parse().map(|target: TargetId| target.processor).map_err(|error| error.to_string())
 }
 
 impl Asked {
@@ -222,8 +224,11 @@ impl Flags {
         let prefix = style.prefix.clone().filter(|prefix| !prefix.is_empty());
         let code = CodeOptions {
             dialect: Dialect::Objdump,
-            processor: reading.mcpu,
-            features: Features::parse(&reading.mattr),
+            processor: reading.mcpu.map(|target| target.processor),
+            features: reading
+                .mcpu
+                .into_iter()
+                .fold(Features::parse(&reading.mattr), Features::or_settings_of),
             everything: asked.disassemble_all,
             symbols: asked.disassemble_symbols.clone(),
             extents: None,

@@ -15,6 +15,7 @@ use gfxobj::listing::objdump::{self, Offloading, Options, Parts, archive};
 use gfxobj::selection::Selection;
 use gfxobj_tool::{Contents, Context, Status, Tool, describe_io_error, parse_args};
 
+use super::messages::program_name;
 use flags::Flags;
 use report::Report;
 
@@ -27,8 +28,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
         Ok(flags) => flags,
         Err(status) => return status,
     };
-    let program = args.first().and_then(|name| Path::new(name).file_name()).unwrap_or_default();
-    let mut report = Report::new(program.to_string_lossy().into_owned(), context.stdout, context.stderr);
+    let mut report = Report::new(program_name(args), context.stdout, context.stderr);
     let written = match flags.options(context.cwd) {
         Ok(options) => {
             let job = Job {

@@ -5,6 +5,8 @@ use std::io::{self, BufWriter, Write};
 
 use gfxobj::listing::objdump::{Error, Output, Result};
 
+use crate::cli::messages::say;
+
 /// The two streams, kept in step.
 pub struct Report<'a> {
     stdout: BufWriter<&'a mut (dyn Write + Send)>,
@@ -27,10 +29,7 @@ impl<'a> Report<'a> {
 
     pub fn say(&mut self, severity: &str, message: impl Display) {
         let _ = self.stdout.flush();
-        let _ = self.stderr.write_all(
-            format!("{}: {severity}: {}\n", self.program, gfxobj::view::printable(&message.to_string()))
-                .as_bytes(),
-        );
+        say(self.stderr, &self.program, severity, message);
     }
 
     pub fn fail(&mut self, message: impl Display) {

@@ -7,10 +7,11 @@ use gfxobj::listing::readelf::{Options, Parts, Style};
 use crate::cli::survey::parse_target;
 
 const EXAMPLES: &str = "Examples:
-  gfxobj readelf --notes kernels.co                  # the kernels' metadata
-  gfxobj readelf --notes --target gfx90a librocblas.so
-  gfxobj readobj --sections --section-data kernels.o";
+  gfxobj readelf --notes kernel.co                   # the kernels' metadata
+  gfxobj readelf --notes --target gfx90a libkernels.so
+  gfxobj readobj --sections --section-data kernel.co";
 
+/// Show the headers, symbols, relocations and notes of ELF files
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, disable_help_flag = true, disable_version_flag = true)]
 pub struct Flags {

@@ -15,12 +15,13 @@ use gfxobj::parallel;
 use gfxobj::selection::Selection;
 use gfxobj_tool::{Contents, Context, Status, Tool, describe_io_error, parse_args};
 
+use super::messages::{program_name, say};
 use flags::Flags;
 
 pub const READELF: Tool = Tool {
     name: "readelf",
     links: &["llvm-readelf"],
-    command: || Flags::command().about("Show the headers, symbols, relocations and notes of ELF files"),
+    command: Flags::command,
     run: |args, context| run(args, context, Style::Gnu),
 };
 
@@ -36,9 +37,7 @@ fn run(args: &[OsString], context: &mut Context<'_>, style: Style) -> Status {
         Ok(flags) => flags,
         Err(status) => return status,
     };
-    let program =
-        Path::new(args.first().map_or("".as_ref(), OsString::as_os_str)).file_name().unwrap_or_default();
-    let mut printer = Printer { program: program.to_string_lossy().into_owned(), context, has_failed: false };
+    let mut printer = Printer { program: program_name(args), context, has_failed: false };
     let options = flags.options(style);
     if options.style == Style::Gnu && options.parts == Parts::default() && !flags.offloading {
         printer.say(Severity::Error, "nothing to show: give an option such as --notes or --all");
@@ -196,8 +195,6 @@ impl Printer<'_, '_> {
     fn say(&mut self, severity: Severity, message: &str) {
         self.has_failed |= severity == Severity::Error;
         let severity = if severity == Severity::Error { "error" } else { "warning" };
-        let message = message.replace(char::is_control, "?");
-        let _ =
-            self.context.stderr.write_all(format!("{}: {severity}: {message}\n", self.program).as_bytes());
+        say(self.context.stderr, &self.program, severity, message);
     }
 }

@@ -9,7 +9,7 @@ pub const COUNT: Tool = Tool { name: "count", links: &["count"], command: Flags:
 
 /// Succeed if standard input has exactly this many lines
 #[derive(Parser)]
-#[command(name = "count", version, after_help = "Example:\n  grep s_waitcnt kernel.s | count 3")]
+#[command(name = "count", version, after_help = "Example:\n  grep s_endpgm kernel.s | count 1")]
 struct Flags {
     /// The number of newlines to expect
     lines: usize,
