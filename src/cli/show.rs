@@ -3,9 +3,9 @@
 use std::ffi::OsString;
 
 use clap::{ColorChoice, CommandFactory, Parser};
-use gfxobj::analysis::Program;
+use gfxobj::analysis::{Destinations, Program};
 use gfxobj::view::counted;
-use gfxobj::view::show::{Live, show};
+use gfxobj::view::show::{Live, Viewer};
 use gfxobj_tool::{Context, Status, Tool, parse_args};
 
 use super::USAGE_STATUS;
@@ -47,20 +47,23 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
         let program = picked.program()?;
         let kernels = picked.selection.kernels_of(&program);
         let names: Vec<_> = kernels.iter().map(|kernel| picked.selection.names.get(kernel.name)).collect();
-        (!names.is_empty()).then(|| (picked.entry.clone(), picked.target.to_string(), names))
+        (!names.is_empty()).then(|| (picked.entry.clone(), picked.source(), names))
     };
     let (mut shown, mut matches, mut targets) = (0, 0, Vec::new());
-    survey.run(context, find, |(entry, target, mut names), context| {
+    survey.run(context, find, |(entry, source, mut names), context| {
         matches += names.len();
         if !flags.all {
             names.truncate(usize::from(shown == 0));
         }
         if let Some(program) = names.first().and_then(|_| Program::parse(entry.bytes()).ok()) {
+            let destinations = &Destinations::new(&program);
+            let viewer =
+                Viewer { program: &program, destinations, source: &source, colour, live: flags.live };
             let mut names = names.iter().peekable();
             for kernel in program.kernels() {
                 if let Some(name) = names.next_if(|name| name.mangled == String::from_utf8_lossy(kernel.name))
                 {
-                    let page = show(&program, &kernel, name, &target, &entry.to_string(), colour, flags.live);
+                    let page = viewer.show(&kernel, name);
                     context
                         .stdout
                         .write_all([if shown == 0 { "" } else { "\n" }, &page].concat().as_bytes())?;
@@ -68,8 +71,8 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
                 }
             }
         }
-        if !targets.contains(&target) {
-            targets.push(target);
+        if !targets.contains(&source.target) {
+            targets.push(source.target.clone());
         }
         Ok(())
     });

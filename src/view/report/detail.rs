@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Item;
 use crate::analysis::check::{Budget, Checker};
-use crate::analysis::{Destinations, Flow, Liveness, Program, initial_registers};
+use crate::analysis::{Destinations, Flow, Kernel, Liveness, Program, initial_registers};
 use crate::listing::objdump::{SourceFiles, source_locations};
 use crate::selection::Selection;
 use crate::view::graph::{Detail, Graph};
@@ -17,26 +17,43 @@ use crate::view::{listing, printable, show};
 const SOURCE_EXTENSIONS: &str =
     "asm c c++ cc cl cpp cu cuh cxx f f90 h hh hip hlsl hpp hxx inc inl ipp jl ll mlir mojo py rs s tcc";
 
-pub(super) fn describe(item: &Item, selection: &Selection, sources: Option<&SourceFiles>) -> Option<Value> {
-    let program = Program::parse(item.entry.bytes()).ok()?;
-    let kernel = *selection.kernels_of(&program).get(item.index)?;
-    let destinations = Destinations::new(&program);
-    let findings = Checker::new(&program, &destinations).check(&kernel, &Budget::default());
+/// Describes numbered items of one code object, which it parses once.
+pub(super) fn describe_all(
+    items: &[(usize, &Item)],
+    selection: &Selection,
+    sources: Option<&SourceFiles>,
+) -> Option<Vec<(usize, Value)>> {
+    let program = Program::parse(items.first()?.1.entry.bytes()).ok()?;
+    let (kernels, destinations) = (selection.kernels_of(&program), Destinations::new(&program));
+    let described = items.iter().filter_map(|&(row, item)| {
+        Some((row, describe(item, &program, &destinations, kernels.get(item.index)?, sources)?))
+    });
+    Some(described.collect())
+}
+
+fn describe(
+    item: &Item,
+    program: &Program<'_>,
+    destinations: &Destinations<'_, '_>,
+    kernel: &Kernel<'_>,
+    sources: Option<&SourceFiles>,
+) -> Option<Value> {
+    let findings = Checker::new(program, destinations).check(kernel, &Budget::default());
     let findings = findings.iter().map(|it| {
         let address = it.address.map(|address| format!("{address:x}"));
         json!({ "severity": it.rule.severity().name(), "name": it.rule.name(), "address": address, "reason": printable(&it.reason) })
     });
-    let [resources, configuration] = show::configuration(&program, &kernel);
+    let [resources, configuration] = show::configuration(program, kernel);
     let mut detail = json!({
         "signature": printable(item.row.name.demangled.text()),
         "resources": resources.trim_start().trim_start_matches("Resources\n"),
         "configuration": configuration.trim(),
         "findings": Value::from_iter(findings),
     });
-    let Some(flow) = Flow::of_kernel(&program, &destinations, &kernel) else { return Some(detail) };
+    let Some(flow) = Flow::of_kernel(program, destinations, kernel) else { return Some(detail) };
 
-    let lines = listing::lines(&program, &destinations, &flow);
-    let liveness = Liveness::of(&flow, program.descriptor(&kernel).as_ref().map(initial_registers));
+    let lines = listing::lines(program, destinations, &flow);
+    let liveness = Liveness::of(&flow, program.descriptor(kernel).as_ref().map(initial_registers));
     let mut caveats: Vec<_> = liveness.caveats.iter().map(|(_, caveat)| caveat.describe()).collect();
     caveats.sort_unstable();
     caveats.dedup();

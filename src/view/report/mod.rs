@@ -20,6 +20,8 @@ use crate::selection::Selection;
 
 /// A byte of code adds about twenty to the page.
 const USUAL_CODE_BYTES: u64 = 512 << 10;
+/// Each batch of kernels parses its code object again.
+const BATCHES_PER_CORE: usize = 4;
 const USUAL_DETAILS: usize = 200;
 
 pub struct Item {
@@ -97,13 +99,18 @@ pub fn report(items: &[Item], selection: &Selection, options: &Options) -> (Stri
     };
     let details =
         options.details.unwrap_or_else(|| worst.iter().take(USUAL_DETAILS).take_while(has_room).count());
-    let chosen = worst.iter().take(details).enumerate();
-    let describe = |(row, item): (usize, &&Item)| {
-        let detail = detail::describe(item, selection, options.sources.as_ref())?;
-        Some(data_element(&format!("kernel-{row}"), &detail.to_string()))
+    let mut chosen = Vec::from_iter(worst.iter().copied().take(details).enumerate());
+    chosen.sort_by_key(|(_, item)| (&item.row.source.object, &item.row.source.target));
+    let batch_size = chosen.len().div_ceil(BATCHES_PER_CORE * parallel::cores());
+    let by_object = chosen.chunk_by(|(_, a), (_, b)| Arc::ptr_eq(&a.entry, &b.entry));
+    let describe = |batch| {
+        let described =
+            detail::describe_all(batch, selection, options.sources.as_ref()).into_iter().flatten();
+        String::from_iter(described.map(|(row, it)| data_element(&format!("kernel-{row}"), &it.to_string())))
     };
-    let Ok(()) = parallel::map_in_order(chosen, describe, |element| {
-        data.extend(element);
+    let batches = by_object.flat_map(|items| items.chunks(batch_size));
+    let Ok(()) = parallel::map_in_order(batches, describe, |elements| {
+        data += &elements;
         Ok::<(), Infallible>(())
     });
     let page = format!(

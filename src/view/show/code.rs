@@ -10,9 +10,8 @@ use crate::view::listing;
 const COMMENT_COLUMN: usize = 48;
 
 impl Page<'_> {
-    pub(super) fn code(&mut self, live: Option<Live>) {
-        let destinations = Destinations::new(self.program);
-        let Some(flow) = Flow::of_kernel(self.program, &destinations, self.kernel) else {
+    pub(super) fn code(&mut self, destinations: &Destinations<'_, '_>, live: Option<Live>) {
+        let Some(flow) = Flow::of_kernel(self.program, destinations, self.kernel) else {
             self.heading("Code");
             let reason = match self.kernel.entry {
                 None => "  The kernel has no entry point within this object.",
@@ -20,7 +19,7 @@ impl Page<'_> {
             };
             return self.line(self.palette.warning, reason);
         };
-        let lines = listing::lines(self.program, &destinations, &flow);
+        let lines = listing::lines(self.program, destinations, &flow);
         let digits = format!("{:x}", lines.last().map_or(0, |line| line.address)).len();
         let margins = live.map(|live| self.liveness(&flow, &lines, live));
         self.heading("Code");

@@ -10,8 +10,9 @@ use anstyle::{AnsiColor, Style};
 
 pub use live::Live;
 
+use super::kernel_table::Source;
 use super::printable;
-use crate::analysis::{Kernel, Program};
+use crate::analysis::{Destinations, Kernel, Program};
 use crate::selection::Name;
 
 #[derive(Clone, Copy, Default)]
@@ -38,33 +39,36 @@ struct Page<'a> {
     text: String,
 }
 
-/// `target` and `object` say where the kernel is from.
-pub fn show(
-    program: &Program<'_>,
-    kernel: &Kernel<'_>,
-    name: &Name,
-    target: &str,
-    object: &str,
-    colour: bool,
-    live: Option<Live>,
-) -> String {
-    let palette = if colour { COLOURS } else { Palette::default() };
-    let mut page = Page { program, kernel, palette, text: String::new() };
-    page.line(palette.heading, name.demangled.text());
-    if name.mangled != name.demangled.text() {
-        page.fact("symbol", &name.mangled);
-    }
-    page.fact("target", target);
-    page.fact("object", object);
-    page.resources();
-    page.arguments();
-    page.descriptor();
-    page.pal_settings();
-    page.code(live);
-    page.text
+/// Shows kernels of one code object.
+pub struct Viewer<'a> {
+    pub program: &'a Program<'a>,
+    pub destinations: &'a Destinations<'a, 'a>,
+    /// Where the object is from.
+    pub source: &'a Source,
+    pub colour: bool,
+    pub live: Option<Live>,
 }
 
-/// The parts of [`show`] that say how a kernel is set up, without colour.
+impl Viewer<'_> {
+    pub fn show(&self, kernel: &Kernel<'_>, name: &Name) -> String {
+        let palette = if self.colour { COLOURS } else { Palette::default() };
+        let mut page = Page { program: self.program, kernel, palette, text: String::new() };
+        page.line(palette.heading, name.demangled.text());
+        if name.mangled != name.demangled.text() {
+            page.fact("symbol", &name.mangled);
+        }
+        page.fact("target", &self.source.target);
+        page.fact("object", &self.source.object);
+        page.resources();
+        page.arguments();
+        page.descriptor();
+        page.pal_settings();
+        page.code(self.destinations, self.live);
+        page.text
+    }
+}
+
+/// The parts of [`Viewer::show`] that say how a kernel is set up, without colour.
 pub fn configuration(program: &Program<'_>, kernel: &Kernel<'_>) -> [String; 2] {
     let mut page = Page { program, kernel, palette: Palette::default(), text: String::new() };
     page.resources();
