@@ -6,6 +6,7 @@ mod report;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use clap::CommandFactory;
 use gfxobj::analysis::{Program, Target};
@@ -37,6 +38,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
                 cwd: context.cwd,
                 report: &mut report,
                 sections_found: false,
+                last_heading: String::new(),
             };
             job.run(context.stdin)
         }
@@ -60,6 +62,8 @@ struct Job<'a, 'streams> {
     report: &'a mut Report<'streams>,
     /// Whether any file had a section that `-j` names.
     sections_found: bool,
+    /// The name in the latest heading of an ELF file.
+    last_heading: String,
 }
 
 impl Job<'_, '_> {
@@ -126,13 +130,10 @@ impl Job<'_, '_> {
         self.entry(entry, &options)
     }
 
-    /// ELF files and archives of them are listed as themselves, except that a host's code gives way to
-    /// the GPU code in it. Of other containers, the code objects are listed.
     fn input(&mut self, path: &Path, stdin: &mut dyn io::Read) -> io::Result<()> {
         let is_stdin = path == Path::new("-");
         let path = if is_stdin { Path::new(STDIN) } else { path };
         let name = path.display().to_string();
-        let list_entry = |job: &mut Self, entry: &Entry| job.entry(entry, job.options);
         let is_raw = self.flags.reading.input_format.is_some();
         let contents =
             match if is_stdin { Contents::read(stdin) } else { Contents::open(&self.cwd.join(path)) } {
@@ -142,7 +143,7 @@ impl Job<'_, '_> {
                     return Ok(());
                 }
                 // It may be a folder or a URI.
-                Err(_) => return self.entries(&Input::open(path, self.cwd), list_entry),
+                Err(_) => return self.entries(&Input::open(path, self.cwd), Self::whole_entry),
             };
         if let Some(processor) = self.options.code.processor.filter(|_| is_raw) {
             return self.report.on_file(&name, |out| {
@@ -150,24 +151,33 @@ impl Job<'_, '_> {
                 objdump::disassemble_raw(&contents, processor, self.options, out)
             });
         }
-        if self.flags.asked.offloading {
-            let offloading =
-                Offloading { path, cwd: self.cwd, target: self.flags.reading.arch_name.as_deref() };
-            self.report.on_file(&name, |out| {
-                offloading.heading(&contents, out)?;
-                offloading.list(&contents, out)
-            })?;
-            if self.options.parts == Parts::default() {
-                return Ok(());
-            }
+        let contents = Arc::new(contents);
+        if !self.flags.asked.offloading || self.options.parts != Parts::default() {
+            self.contents(path, &name, contents.clone())?;
         }
+        if !self.flags.asked.offloading {
+            return Ok(());
+        }
+        let offloading = Offloading { path, cwd: self.cwd, target: self.flags.reading.arch_name.as_deref() };
+        let has_heading = std::mem::take(&mut self.last_heading) == name;
+        self.report.on_file(&name, |out| {
+            if !has_heading {
+                offloading.heading(&contents, out)?;
+            }
+            offloading.list(&contents, out)
+        })
+    }
+
+    /// ELF files and archives of them are listed as themselves, except that a host's code gives way to
+    /// the GPU code in it. Of other containers, the code objects are listed.
+    fn contents(&mut self, path: &Path, name: &str, contents: Arc<Contents>) -> io::Result<()> {
         let has_gpu_objects = match Content::of(&contents) {
-            Content::CodeObject => return self.elf(&name, &contents, None, self.options),
+            Content::CodeObject => return self.elf(name, &contents, None, self.options),
             Content::OtherElf | Content::Cuda => {
-                self.elf(&name, &contents, None, self.options).map(|()| false)?
+                self.elf(name, &contents, None, self.options).map(|()| false)?
             }
             Content::Archive => self.archive(path, &contents)?,
-            _ => return self.entries(&Input::from_contents(path, self.cwd, contents), list_entry),
+            _ => return self.entries(&Input::from_contents(path, self.cwd, contents), Self::whole_entry),
         };
         let Parts { disassembly, relocations, .. } = self.options.parts;
         if !disassembly {
@@ -228,6 +238,10 @@ impl Job<'_, '_> {
         Ok(())
     }
 
+    fn whole_entry(&mut self, entry: &Entry) -> io::Result<()> {
+        self.entry(entry, self.options)
+    }
+
     fn entry(&mut self, entry: &Entry, options: &Options) -> io::Result<()> {
         self.elf(&entry_name(entry), entry.bytes(), None, options)
     }
@@ -253,6 +267,7 @@ impl Job<'_, '_> {
                 options.sections.iter().any(|name| elf.section_by_name(name.as_bytes()).is_some());
             if !options.parts.clang_ast {
                 objdump::heading(name, &objdump::format_name(&elf), out)?;
+                name.clone_into(&mut self.last_heading);
                 out.write_all(member_header.unwrap_or_default().as_bytes())?;
             }
             objdump::dump(&elf, &options, out)

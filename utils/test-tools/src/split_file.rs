@@ -55,6 +55,12 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
     if fs::metadata(&target).is_ok_and(|found| !found.is_dir() && !found.is_file()) {
         return Err(about(directory, "output cannot be a special file"));
     }
+    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = text {
+        return Err(about(input, "the file is UTF-16; save it as UTF-8"));
+    }
+    if !text.contains(&b'\n') && text.trim_ascii_end().contains(&b'\r') {
+        return Err(about(input, "its lines end in a carriage return alone; save it with LF or CRLF"));
+    }
     let parts = find_parts(text, input)?;
     if target.is_file() {
         if fs::canonicalize(&target).ok() == fs::canonicalize(context.resolve(input)).ok() {
