@@ -1,14 +1,17 @@
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs;
+use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
 use clap::{CommandFactory, Parser};
-use gfxobj_tool::{Context, Status, Tool, describe_io_error, parse_args};
+use gfxobj_tool::{Context, OutputFile, Status, Tool, describe_io_error, parse_args};
 
 /// `gfxobj split-file`.
 pub const SPLIT_FILE: Tool =
     Tool { name: "split-file", links: &["split-file"], command: Flags::command, run };
+
+const DASHES: &[u8] = b"--- ";
 
 /// Split a file into the parts that lines such as `#--- NAME` or `//--- NAME` begin
 #[derive(Parser)]
@@ -70,13 +73,21 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
         fs::remove_file(&target).map_err(|error| about(directory, &describe_io_error(&error)))?;
     }
     let is_crlf = memchr::memchr(b'\n', text).is_some_and(|end| text[..end].ends_with(b"\r"));
-    for part in parts {
+    let mut made = None;
+    for part in &parts {
         let padding =
             if is_crlf { "\r\n" } else { "\n" }.repeat(if flags.leading_lines { part.line } else { 0 });
-        let path = Path::new(".").join(directory).join(&part.path);
-        fs::create_dir_all(context.resolve(path.parent().unwrap_or(directory)))
-            .and_then(|()| context.write_output(&path, &[padding.as_bytes(), part.text].concat()))
-            .map_err(|error| about(&directory.join(&part.path), &describe_io_error(&error)))?;
+        let mut write = || {
+            let folder = part.path.parent().unwrap_or(Path::new(""));
+            if made.replace(folder) != Some(folder) {
+                fs::create_dir_all(target.join(folder))?;
+            }
+            let mut file = OutputFile::create(&target.join(&part.path))?;
+            file.write_all(padding.as_bytes())?;
+            file.write_all(part.text)?;
+            file.commit()
+        };
+        write().map_err(|error| about(&directory.join(&part.path), &describe_io_error(&error)))?;
     }
     Ok(())
 }
@@ -96,17 +107,19 @@ fn find_parts<'a>(text: &'a [u8], input: &Path) -> Result<Vec<Part<'a>>, String>
     let mut parts: Vec<Part<'_>> = Vec::new();
     let mut paths = HashSet::new();
     let mut errors = Vec::new();
-    let mut end = 0;
-    for (line, number) in text.split_inclusive(|&byte| byte == b'\n').zip(1..) {
-        let start = end;
-        end += line.len();
-        let line = line.strip_suffix(b"\n").unwrap_or(line);
-        let line = line.strip_suffix(b"\r").unwrap_or(line);
-        let Some(name) =
-            line.strip_prefix(b"//").or(line.get(1..)).and_then(|rest| rest.strip_prefix(b"--- "))
-        else {
-            continue;
+    let (mut counted, mut number) = (0, 1);
+    for dashes in memchr::memmem::find_iter(text, DASHES) {
+        let start = match text[..dashes] {
+            [b'/', b'/'] | [.., b'\n', b'/', b'/'] => dashes - 2,
+            [first] | [.., b'\n', first] if first != b'\n' => dashes - 1,
+            _ => continue,
         };
+        let end = memchr::memchr(b'\n', &text[dashes..]).map_or(text.len(), |length| dashes + length + 1);
+        number += memchr::memchr_iter(b'\n', &text[counted..start]).count();
+        counted = start;
+        let line = text[start..end].strip_suffix(b"\n").unwrap_or(&text[start..end]);
+        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        let name = &line[dashes - start + DASHES.len()..];
         if let Some(previous) = parts.last_mut().filter(|_| errors.is_empty()) {
             previous.text = &previous.text[..previous.text.len() - (text.len() - start)];
         }
