@@ -73,7 +73,7 @@ impl<'a> Runner<'a> {
             Some(name) => find(name).ok_or_else(|| format!("'{}': no such program", name.display())),
             None => REFERENCE_NAMES
                 .into_iter()
-                .find_map(|name| find(Path::new(name)))
+                .find_map(|name| find(&Path::new(name).with_extension(std::env::consts::EXE_EXTENSION)))
                 .ok_or_else(|| "llvm-objdump is not on PATH; name it with --objdump".to_owned()),
         };
         let reference = reference.map_err(io::Error::other)?;

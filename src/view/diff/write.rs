@@ -205,6 +205,7 @@ fn details(change: &Change<'_>) -> [String; 3] {
         growths.iter().filter(|(_, by)| *by != 0).map(|(name, by)| format!("{name} {by:+}")).collect();
     let code = match (change.code_differs, classes.is_empty()) {
         (false, _) => String::new(),
+        (true, true) if new.total() == 0 => "the code differs, and cannot be decoded".to_owned(),
         (true, true) => format!("instructions differ, with the same mix of {}", new.total()),
         (true, false) => format!("instructions {} -> {}: {}", old.total(), new.total(), classes.join(", ")),
     };
