@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use gfxobj_limits::container::{BUNDLE_ENTRIES, ID_SIZE};
+
 use super::LayerKind;
 use super::scanner::{Scanner, number, subrange};
 
 pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
-const MOST_ENTRIES: u64 = 4096;
-const LONGEST_ID: u64 = 1024;
 
 /// A row of a bundle's table, as it is stored: the entry may lie outside the bytes at hand.
 #[derive(Clone, Debug)]
@@ -61,14 +61,14 @@ fn table(bytes: &[u8]) -> Result<(Vec<Row>, usize), String> {
     let cut_off = || "the bundle's table of entries is cut off".to_owned();
     let field = |at| number::<8>(bytes, at).ok_or_else(cut_off);
     let count = field(MAGIC.len())?;
-    if count > MOST_ENTRIES {
-        return Err(format!("the bundle claims {count} entries; the limit is {MOST_ENTRIES}"));
+    if count > BUNDLE_ENTRIES {
+        return Err(format!("the bundle claims {count} entries; the limit is {BUNDLE_ENTRIES}"));
     }
     let mut rows = Vec::new();
     let mut position = MAGIC.len() + 8;
     for row in 0..count {
         let (offset, size, id_size) = (field(position)?, field(position + 8)?, field(position + 16)?);
-        if !(1..=LONGEST_ID).contains(&id_size) {
+        if !(1..=ID_SIZE as u64).contains(&id_size) {
             return Err(format!("entry {row} of the bundle claims an ID of {id_size} bytes"));
         }
         let id_end = position + 24 + id_size as usize;

@@ -1,10 +1,11 @@
 //! Compressed bundles (`CCOB`), versions 1 to 3.
 
 use std::fmt;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::ops::Range;
 
 use flate2::bufread::ZlibDecoder;
+use gfxobj_limits::container::{UNPACKED_IN_MEMORY, UNPACKED_RATIO, UNPACKED_SIZE};
 use gfxobj_tool::{Contents, describe_io_error};
 use md5::{Digest, Md5};
 
@@ -14,12 +15,6 @@ use super::{Found, Layer, LayerKind, bundle};
 
 pub(super) const MAGIC: &[u8] = b"CCOB";
 
-/// A bundle may always decompress to this size, and past it to `HIGHEST_RATIO` times its stored size.
-/// Shipped bundles shrink 10 to 50 times; a run of one byte shrinks a thousand times or more.
-const ALWAYS_ALLOWED: u64 = 256 << 20;
-const HIGHEST_RATIO: u64 = 500;
-/// A larger bundle is decompressed into a temporary file and mapped.
-pub(super) const LARGEST_IN_MEMORY: u64 = 128 << 20;
 /// The largest window that zstd's format has on every machine, as a power of two.
 const WIDEST_WINDOW: u32 = 30;
 
@@ -102,13 +97,13 @@ impl Scanner<'_> {
 }
 
 fn refuse_bomb(stored_size: usize, unpacked_size: u64) -> Result<(), String> {
-    if unpacked_size <= ALWAYS_ALLOWED.max(HIGHEST_RATIO.saturating_mul(stored_size as u64)) {
+    if unpacked_size <= UNPACKED_SIZE.max(UNPACKED_RATIO.saturating_mul(stored_size as u64)) {
         return Ok(());
     }
     Err(format!(
         "a compressed bundle of {stored_size} bytes claims to hold {unpacked_size}; \
-         the limit is {} MiB or {HIGHEST_RATIO} times the stored size",
-        ALWAYS_ALLOWED >> 20
+         the limit is {} MiB or {UNPACKED_RATIO} times the stored size",
+        UNPACKED_SIZE >> 20
     ))
 }
 
@@ -166,7 +161,7 @@ impl CompressedBundle {
     /// Gives at most one byte more than the header claims.
     fn decompress(&self, stream: &[u8]) -> io::Result<Contents> {
         let limit = self.unpacked_size + 1;
-        let in_memory = self.unpacked_size <= LARGEST_IN_MEMORY;
+        let in_memory = self.unpacked_size <= UNPACKED_IN_MEMORY;
         let decoder: Box<dyn Read> = match self.method {
             // In one call, zstd needs no window beside the result.
             Compression::Zstd if in_memory => {
@@ -185,8 +180,9 @@ impl CompressedBundle {
             decoder.read_to_end(&mut plain)?;
             return Ok(Contents::Read(plain));
         }
-        let mut spill = tempfile::NamedTempFile::new()?;
+        let mut spill = tempfile::tempfile()?;
         io::copy(&mut io::BufReader::with_capacity(1 << 20, decoder), &mut spill)?;
-        Contents::open(spill.path())
+        spill.rewind()?;
+        Contents::of_file(spill)
     }
 }

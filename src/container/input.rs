@@ -6,10 +6,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use gfxobj_limits::container::UNPACKED_IN_MEMORY;
 use gfxobj_tool::{Contents, describe_io_error};
 use walkdir::WalkDir;
 
-use super::compressed::LARGEST_IN_MEMORY;
 use super::scanner::subrange;
 use super::uri::{self, Slice};
 use super::{CompressedBundle, Damage, Entry, Found, scan};
@@ -213,7 +213,7 @@ impl Entries {
         while batch.len() < LOOK_AHEAD {
             match self.pieces.front() {
                 Some(Piece::Packed(.., bundle))
-                    if size + bundle.unpacked_size <= LARGEST_IN_MEMORY || size == 0 =>
+                    if size + bundle.unpacked_size <= UNPACKED_IN_MEMORY || size == 0 =>
                 {
                     size += bundle.unpacked_size;
                     batch.extend(self.pieces.pop_front());

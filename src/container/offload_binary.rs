@@ -3,14 +3,14 @@
 use std::ffi::CStr;
 use std::ops::Range;
 
+use gfxobj_limits::container::{ID_SIZE, OFFLOAD_STRINGS};
+
 use super::LayerKind;
 use super::scanner::{Scanner, number, subrange};
 
 pub(super) const MAGIC: &[u8] = &[0x10, 0xff, 0x10, 0xad];
 const HEADER_SIZE: usize = 32;
 const ENTRY_SIZE: u64 = 40;
-const MOST_STRINGS: usize = 256;
-const LONGEST_STRING: usize = 1024;
 
 /// What an offload binary says of its image.
 pub struct OffloadImage<'a> {
@@ -81,7 +81,7 @@ impl Scanner<'_> {
 fn look_up<'a>(binary: &'a [u8], strings: &[u8], key: &str) -> Option<&'a str> {
     let string = |pair: &[u8], at| {
         let rest = binary.get(usize::try_from(number::<8>(pair, at)?).ok()?..)?;
-        CStr::from_bytes_until_nul(rest.get(..LONGEST_STRING).unwrap_or(rest)).ok()?.to_str().ok()
+        CStr::from_bytes_until_nul(rest.get(..ID_SIZE).unwrap_or(rest)).ok()?.to_str().ok()
     };
-    string(strings.chunks(16).take(MOST_STRINGS).find(|pair| string(pair, 0) == Some(key))?, 8)
+    string(strings.chunks(16).take(OFFLOAD_STRINGS).find(|pair| string(pair, 0) == Some(key))?, 8)
 }

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
+use gfxobj_limits::container::ARCHIVE_DEPTH;
 use memchr::memmem;
 use object::FileKind;
 
 use super::{CompressedBundle, Content, Layer, LayerKind, Slot, bundle, compressed, driver, offload_binary};
 
-/// Archives may hold archives, this many deep.
-const DEEPEST_NESTING: usize = 8;
 const SERIES_MAGICS: [&[u8]; 3] = [bundle::MAGIC, compressed::MAGIC, offload_binary::MAGIC];
 
 /// One result of [`scan`].
@@ -57,8 +56,8 @@ impl<'a> Scanner<'a> {
     pub fn file(&mut self, range: Range<usize>) -> bool {
         let bytes = self.bytes(&range);
         match (Content::of(bytes), FileKind::parse(bytes)) {
-            _ if self.layers.len() >= DEEPEST_NESTING => {
-                self.damage(range.start, format!("archives are nested more than {DEEPEST_NESTING} deep"));
+            _ if self.layers.len() >= ARCHIVE_DEPTH => {
+                self.damage(range.start, format!("archives are nested more than {ARCHIVE_DEPTH} deep"));
             }
             (Content::CodeObject | Content::Bitcode | Content::SpirV, _) => {
                 self.entry(range, None);

@@ -147,7 +147,7 @@ fn a_wrong_hash_is_reported() {
 
 #[test]
 fn a_bundle_too_large_for_memory_is_read() {
-    let large = object(&vec![7; compressed::LARGEST_IN_MEMORY as usize]);
+    let large = object(&vec![7; gfxobj_limits::container::UNPACKED_IN_MEMORY as usize]);
     let plain = plain(&[&large]);
     let stream = zstd::bulk::compress(&plain, 1).unwrap();
     let bundle = CompressedBundle {

@@ -5,7 +5,7 @@ use gfxobj_gpu::{Architecture, Device};
 
 use super::{Half, Nested, Span, isa_version};
 
-pub const OLD_LAYOUT_VERSION: u32 = 180005;
+const OLD_LAYOUT_VERSION: u32 = 180005;
 pub const NEW_LAYOUT_VERSION: u32 = 191205;
 
 /// Device codes from 1 on, which every driver shares. A dash is no device.

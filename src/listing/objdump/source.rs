@@ -7,6 +7,7 @@ use std::io::{Read, Write};
 use addr2line::gimli::{Dwarf, DwarfSections, EndianSlice, LittleEndian};
 use gfxobj_code_object::constants as elf;
 use gfxobj_code_object::{Elf, Section};
+use gfxobj_limits::object::DEBUG_SECTION_SIZE;
 
 use super::blocks::Block;
 use super::labels::{Label, last_before};
@@ -14,8 +15,6 @@ use super::{Error, Options, Output, Result, SourceFiles};
 
 const R_AMDGPU_ABS64: u32 = 3;
 const R_AMDGPU_ABS32: u32 = 6;
-/// A compressed debug section may grow to this size.
-const LARGEST_SECTION: u64 = 1 << 30;
 
 pub struct SourceLines<'a> {
     options: &'a Options,
@@ -221,7 +220,7 @@ fn decompress(bytes: &[u8]) -> Option<Vec<u8>> {
         elf::ELFCOMPRESS_ZSTD => Box::new(zstd::Decoder::with_buffer(packed).ok()?),
         _ => return None,
     };
-    let size = Some(header.ch_size.get(object::LittleEndian)).filter(|&size| size <= LARGEST_SECTION)?;
+    let size = Some(header.ch_size.get(object::LittleEndian)).filter(|&size| size <= DEBUG_SECTION_SIZE)?;
     let mut plain = Vec::new();
     reader.take(size).read_to_end(&mut plain).ok().map(|_| plain)
 }

@@ -113,7 +113,7 @@ impl Symbol {
         self.is_in(Table::Dynamic) && (self.home == Home::Undefined || self.other & 3 == elf::STV_DEFAULT.0)
     }
 
-    pub fn usual_tables(&self) -> Table {
+    fn usual_tables(&self) -> Table {
         if self.is_local() || self.is_hidden() { Table::Static } else { Table::Both }
     }
 

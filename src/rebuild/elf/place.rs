@@ -1,11 +1,10 @@
 //! Gives each section its address and its offset.
 
+use gfxobj_limits::rebuild::FILE_SIZE;
 use object::elf;
 
 use super::{HEADER_SIZE, Image, PAGE, Role, SECTION_HEADER_SIZE, SEGMENT_HEADER_SIZE, Tables};
 
-/// No file is written that is larger.
-const LARGEST_FILE: u64 = 2 << 30;
 const HIGHEST_ADDRESS: u64 = 1 << 62;
 
 #[derive(Clone, Default)]
@@ -56,8 +55,8 @@ impl Image<'_> {
         let loads = self.loads();
         let memory_end = self.assign_addresses(&mut placement, &loads, start);
         self.assign_offsets(&mut placement, &loads, start);
-        if placement.file_size > LARGEST_FILE || memory_end > HIGHEST_ADDRESS {
-            return Err(format!("the object would be larger than {} GiB", LARGEST_FILE >> 30));
+        if placement.file_size > FILE_SIZE || memory_end > HIGHEST_ADDRESS {
+            return Err(format!("the object would be larger than {} GiB", FILE_SIZE >> 30));
         }
         Ok(placement)
     }

@@ -2,14 +2,13 @@
 
 use foldhash::HashMap;
 use gfxobj_assembler::string_table;
+use gfxobj_limits::rebuild::HASH_BUCKETS;
 use object::elf;
 
 use super::{Home, Image, Role, SectionRow, Strings, Symbol, Table};
 use crate::rebuild::fingerprint::checksum;
 use crate::rebuild::row::Id;
 
-/// More would only waste memory.
-const MOST_BUCKETS: u64 = 1 << 24;
 const BLOOM_BITS_PER_SYMBOL: usize = 12;
 const BLOOM_SHIFT: u32 = 26;
 
@@ -169,7 +168,7 @@ fn is_hashed(symbol: &Symbol) -> bool {
 }
 
 fn buckets(row: &SectionRow, usual: usize) -> usize {
-    row.buckets.map_or(usual, |count| count.min(MOST_BUCKETS) as usize).max(1)
+    row.buckets.map_or(usual, |count| count.min(HASH_BUCKETS) as usize).max(1)
 }
 
 fn gnu_buckets(hashed: usize, row: &SectionRow) -> usize {

@@ -13,7 +13,7 @@ pub use print::print_name;
 use crate::{Position, SyntaxError};
 
 /// The most levels that an expression may have, which bounds all recursion over one.
-pub const DEEPEST_EXPRESSION: u16 = 256;
+pub const DEEPEST_EXPRESSION: u16 = gfxobj_limits::assembler::EXPRESSION_DEPTH;
 
 /// A symbol, as the [`Symbols`] that gave it numbers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

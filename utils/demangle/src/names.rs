@@ -172,11 +172,7 @@ impl Parser<'_> {
         self.join(function, "::", name)
     }
 
-    pub fn unqualified_name(
-        &mut self,
-        scope: Option<Term>,
-        signature: Option<&mut Signature>,
-    ) -> Option<Term> {
+    fn unqualified_name(&mut self, scope: Option<Term>, signature: Option<&mut Signature>) -> Option<Term> {
         self.eat("L");
         let lacks_return_type = matches!(self.peek(), [b'C' | b'D', ..] | [b'c', b'v', ..]);
         let mut name = match self.peek() {

@@ -1,8 +1,6 @@
 //! The cursor, and the buffer that all text is built in.
 
-const MOST_DEPTH: u32 = 400;
-const MOST_TEXT: usize = 16 << 20;
-const MOST_PACK_ELEMENTS: usize = 1 << 18;
+use gfxobj_limits::object::{NAME_DEPTH, NAME_PACK_ELEMENTS, NAME_TEXT_SIZE};
 
 /// A range of the buffer, or of the pack elements.
 #[derive(Clone, Copy, Default)]
@@ -88,7 +86,7 @@ impl<'a> Parser<'a> {
     pub fn new(rest: &'a str) -> Self {
         Self {
             rest,
-            buffer: String::with_capacity((16 * rest.len()).min(MOST_TEXT)),
+            buffer: String::with_capacity((16 * rest.len()).min(NAME_TEXT_SIZE)),
             pack_elements: Vec::new(),
             depth: 0,
             substitutions: Vec::with_capacity(32),
@@ -134,7 +132,7 @@ impl<'a> Parser<'a> {
 
     /// Every cycle of the grammar passes through here.
     pub fn nested<T>(&mut self, production: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        self.depth = Some(self.depth + 1).filter(|depth| *depth < MOST_DEPTH)?;
+        self.depth = Some(self.depth + 1).filter(|depth| *depth < NAME_DEPTH)?;
         let result = production(self);
         self.depth -= 1;
         result
@@ -162,7 +160,7 @@ impl<'a> Parser<'a> {
                 Piece::Built(span) => self.buffer.extend_from_within(span.start as usize..span.end as usize),
                 Piece::Hole => hole = Some(self.buffer.len() as u32),
             }
-            if self.buffer.len() > MOST_TEXT {
+            if self.buffer.len() > NAME_TEXT_SIZE {
                 return None;
             }
         }
@@ -192,7 +190,7 @@ impl<'a> Parser<'a> {
         let start = self.pack_elements.len() as u32;
         self.pack_elements.extend(elements);
         let end = self.pack_elements.len();
-        (end < MOST_PACK_ELEMENTS).then_some(Term::Pack(Span { start, end: end as u32 }))
+        (end < NAME_PACK_ELEMENTS).then_some(Term::Pack(Span { start, end: end as u32 }))
     }
 
     /// Calls `make` once, or with each index into the first pack among `terms`.

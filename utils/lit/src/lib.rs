@@ -9,6 +9,8 @@
 mod checks;
 mod config;
 mod discovery;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod options;
 mod pattern;
 mod python;

@@ -176,6 +176,11 @@ pub(crate) struct Options {
     pub order: Order,
     #[arg(long, hide = true)]
     shuffle: bool,
+    // These change nothing: the smart order is the default, and there is no more to tell.
+    #[arg(short, long, hide = true)]
+    incremental: bool,
+    #[arg(long, hide = true)]
+    debug: bool,
     /// Succeed when the filters leave no test
     #[arg(long, help_heading = "Selection")]
     pub allow_empty_runs: bool,

@@ -19,7 +19,7 @@ const TESTS_FAILED: Status = 1;
 const TROUBLE: Status = 2;
 
 /// The Python parser and interpreter recurse as deeply as a config nests.
-const CONFIG_STACK: usize = 256 << 20;
+pub(crate) const CONFIG_STACK: usize = 256 << 20;
 
 /// Variables that stand in for an option that is not given.
 const OPTION_VARIABLES: [(&str, &str); 7] = [

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io;
 use std::os::unix::fs::{MetadataExt, symlink};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use rustix::process::{self, Pid, Signal, WaitOptions};
 
@@ -23,16 +23,25 @@ pub(crate) fn processors() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
+/// Where a path in a config leads. A fuzzer's configs reach nothing outside `cwd`.
+pub(crate) fn locate(path: impl AsRef<Path>, cwd: &Path) -> PathBuf {
+    if cfg!(fuzzing) {
+        let names = path.as_ref().components().filter(|part| matches!(part, Component::Normal(_)));
+        return cwd.join(PathBuf::from_iter(names));
+    }
+    cwd.join(path)
+}
+
 /// Finds an executable as a shell does, in the folders of `path` unless its name has a slash.
 pub(crate) fn find_program(name: &str, path: &str, cwd: &Path) -> Option<PathBuf> {
     let executable =
         |file: &PathBuf| file.metadata().is_ok_and(|about| about.is_file() && about.mode() & 0o111 != 0);
     if name.contains('/') {
-        return Some(cwd.join(name)).filter(executable);
+        return Some(locate(name, cwd)).filter(executable);
     }
     path.split(':')
         .filter(|folder| !folder.is_empty())
-        .map(|folder| cwd.join(folder).join(name))
+        .map(|folder| locate(folder, cwd).join(name))
         .find(executable)
 }
 

@@ -1,5 +1,7 @@
 //! Seeded properties of the config interpreter.
 
+#![cfg(unix)]
+
 use std::ffi::OsString;
 
 use gfxobj_tool::{Context, Environment, Terminals};

@@ -1,17 +1,22 @@
 //! Reading whole files, and writing them whole or not at all.
 
+mod staged;
+
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use memmap2::Mmap;
-use tempfile::NamedTempFile;
+pub use staged::StagedFile;
 
 use crate::Context;
 
 /// Below this size, reading costs less than setting up a mapping.
 const SMALLEST_MAPPED: u64 = 64 << 10;
+
+/// Names for open streams. The file behind one may hold other programs' output too.
+const STREAMS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
 
 /// The bytes of an input.
 pub enum Contents {
@@ -24,7 +29,11 @@ pub enum Contents {
 impl Contents {
     /// Maps a large file, and reads any other.
     pub fn open(path: &Path) -> io::Result<Self> {
-        let mut file = File::open(path)?;
+        Self::of_file(File::open(path)?)
+    }
+
+    /// As [`open`](Self::open), for a file that is open at its start.
+    pub fn of_file(mut file: File) -> io::Result<Self> {
         let metadata = file.metadata()?;
         if metadata.is_file() && metadata.len() >= SMALLEST_MAPPED {
             // SAFETY: the mapping is read-only, and no other program may change the file while we
@@ -60,7 +69,7 @@ pub struct OutputFile(Destination);
 
 enum Destination {
     Staged {
-        staged: NamedTempFile,
+        staged: StagedFile,
         path: PathBuf,
     },
     /// A device or pipe, which must not be replaced.
@@ -71,15 +80,20 @@ impl OutputFile {
     /// Starts the file beside its final place.
     pub fn create(path: &Path) -> io::Result<Self> {
         let older = fs::metadata(path).ok();
-        if older.as_ref().is_some_and(|older| !older.is_file()) {
-            return File::options().write(true).open(path).map(|file| Self(Destination::Direct(file)));
+        let is_stream = STREAMS.iter().any(|stream| path.starts_with(stream));
+        if is_stream || older.as_ref().is_some_and(|older| !older.is_file()) {
+            return File::options()
+                .write(true)
+                .append(is_stream)
+                .open(path)
+                .map(|file| Self(Destination::Direct(file)));
         }
         // Through a symbolic link, it is the link's target that gets replaced.
         let path = if older.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
         let folder = path.parent().unwrap_or(&path);
-        let staged = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+        let mut staged = StagedFile::create_in(folder)?;
         if let Some(older) = older {
-            staged.as_file().set_permissions(older.permissions())?;
+            staged.file().set_permissions(older.permissions())?;
         }
         Ok(Self(Destination::Staged { staged, path }))
     }
@@ -87,16 +101,14 @@ impl OutputFile {
     /// Gives the file its name, in place of any older one.
     pub fn commit(self) -> io::Result<()> {
         match self.0 {
-            Destination::Staged { staged, path } => {
-                staged.persist(path).map(drop).map_err(|failed| failed.error)
-            }
+            Destination::Staged { staged, path } => staged.replace(&path),
             Destination::Direct(_) => Ok(()),
         }
     }
 
     fn file(&mut self) -> &mut File {
         match &mut self.0 {
-            Destination::Staged { staged, .. } => staged.as_file_mut(),
+            Destination::Staged { staged, .. } => staged.file(),
             Destination::Direct(file) => file,
         }
     }
@@ -116,6 +128,18 @@ impl Context<'_> {
     /// Reads a file named on the command line; `-` is standard input.
     pub fn read_input(&mut self, path: &Path) -> io::Result<Contents> {
         if path == Path::new("-") { Contents::read(self.stdin) } else { Contents::open(&self.resolve(path)) }
+    }
+
+    /// Refuses an output that would take the place of `input`, under whatever name.
+    pub fn spare_input(&self, input: &Path, output: &Path) -> io::Result<()> {
+        let real = |path: &Path| {
+            let path = (path != Path::new("-")).then(|| self.resolve(path))?;
+            path.is_file().then(|| path.canonicalize().ok())?
+        };
+        if real(output).is_some_and(|output| Some(output) == real(input)) {
+            return Err(io::Error::other("the output is also an input"));
+        }
+        Ok(())
     }
 
     /// Writes a file named on the command line, whole or not at all; `-` is standard output.

@@ -11,7 +11,7 @@ mod files;
 #[cfg(feature = "cli")]
 pub use args::{parse_args, print_answer};
 pub use context::{Context, Environment, Terminals};
-pub use files::{Contents, OutputFile, describe_io_error};
+pub use files::{Contents, OutputFile, StagedFile, describe_io_error};
 
 /// A process exit status.
 pub type Status = u8;

@@ -164,7 +164,7 @@ impl Settings {
     }
 
     /// All but what the binary rounds, or has no use for.
-    pub fn without_sizes(mut self) -> [u8; Descriptor::SIZE] {
+    fn without_sizes(mut self) -> [u8; Descriptor::SIZE] {
         for key in [Key::GroupSegmentSize, Key::PrivateSegmentSize, Key::EntryOffset] {
             self.0.set(key, 0);
         }

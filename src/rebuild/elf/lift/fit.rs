@@ -1,6 +1,7 @@
 //! Adds to an image whatever it takes for the writer to give the original: orders, offsets and fillers.
 
 use gfxobj_code_object::Segment;
+use gfxobj_limits::rebuild::STRAY_SIZE;
 use object::elf;
 
 use super::{Lifter, number, offset_in};
@@ -8,9 +9,8 @@ use crate::rebuild::elf::*;
 use crate::rebuild::fingerprint::checksum;
 use crate::rebuild::row::{Named, Text};
 
-/// The bytes in one `.gfxobj_filler`, and in all of them.
+/// The bytes in one `.gfxobj_filler`.
 const FILLER_SIZE: usize = 64;
-const MOST_FILLER: usize = 1 << 20;
 
 /// Where the file has the names of sections, of symbols in both tables, and of the dynamic table.
 struct NameOffsets {
@@ -288,8 +288,8 @@ impl Lifter<'_, '_> {
                 .fillers
                 .push(FillerRow { offset: offset as u64, bytes: Text(bytes[..length].to_vec()) });
             offset += length;
-            if self.image.fillers.len() * FILLER_SIZE > MOST_FILLER {
-                return Err(format!("more than {} MiB of the file belongs to no section", MOST_FILLER >> 20));
+            if self.image.fillers.len() * FILLER_SIZE > STRAY_SIZE {
+                return Err(format!("more than {} MiB of the file belongs to no section", STRAY_SIZE >> 20));
             }
         }
         Ok(())

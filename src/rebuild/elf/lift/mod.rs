@@ -5,6 +5,7 @@ mod names;
 mod symbols;
 
 use gfxobj_code_object::{CodeObject, Section as FileSection, string_at};
+use gfxobj_limits::rebuild::SECTION_SIZE;
 use object::{Endianness, elf};
 
 use super::*;
@@ -12,8 +13,6 @@ use crate::rebuild::row::{Named, Text};
 use names::Ids;
 
 const SHT_LLVM_BB_ADDR_MAP: elf::SectionType = elf::SectionType(0x6fff_4c0a);
-
-const LARGEST_SECTION: u64 = 1 << 40;
 
 struct Lifter<'a, 'data> {
     object: &'a CodeObject<'data>,
@@ -112,7 +111,7 @@ impl<'data> Lifter<'_, 'data> {
                     section.kind.0
                 ));
             }
-            if section.size > LARGEST_SECTION {
+            if section.size > SECTION_SIZE {
                 return Err(format!(
                     "{} claims {} bytes; the limit is 1 TiB",
                     section.describe(),

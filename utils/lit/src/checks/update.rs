@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use gfxobj_filecheck::directive::{Kind, Scanner};
+use gfxobj_limits::lit::UPDATE_COMPARISONS;
 use gfxobj_tool::{Context, Environment, Terminals};
 
 use super::Prefixes;
@@ -14,8 +15,6 @@ use super::pattern::{Pattern, exact, squeeze};
 use crate::file_error;
 use crate::script::{Keyword, keyword_of};
 
-/// The most directives times lines that are compared.
-const LARGEST_COMPARISON: usize = 200_000_000;
 /// The same for guessing at stale directives, which is slower.
 const LARGEST_GUESS: usize = 2_000_000;
 const LEAST_LIKENESS: u32 = 35;
@@ -64,7 +63,7 @@ impl Updater<'_> {
         if checks.is_empty() {
             return Ok(self.fill(text, prefixes.checks.last().unwrap_or(&""), &lines));
         }
-        if checks.len().saturating_mul(lines.len()) > LARGEST_COMPARISON {
+        if checks.len().saturating_mul(lines.len()) > UPDATE_COMPARISONS {
             return Err(format!(
                 "{} directives and {} lines are too many to compare",
                 checks.len(),

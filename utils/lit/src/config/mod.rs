@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::options::Options;
 use crate::python::{Class, Error, Interpreter, Object, Result, Value};
 use crate::report::Messages;
+use crate::system::locate;
 use crate::{decode, file_error};
 
 /// The variables that tests inherit.
@@ -133,8 +134,15 @@ impl Interpreter<'_> {
     }
 
     pub fn load_config(&mut self, config: &Rc<Object>, path: &Path) -> Result<()> {
-        let bytes = std::fs::read(path).map_err(file_error(path)).map_err(Error::fatal)?;
-        self.run_config(config, path.to_owned(), decode(&bytes).into_owned())
+        let bytes =
+            std::fs::read(locate(path, self.host.cwd)).map_err(file_error(path)).map_err(Error::fatal)?;
+        if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes[..] {
+            return Err(
+                Error::fatal("the file is UTF-16; save it as UTF-8").at(|| path.display().to_string())
+            );
+        }
+        // Python reads every line end as a line feed, inside strings too.
+        self.run_config(config, path.to_owned(), decode(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
     }
 
     pub fn load_default_config(&mut self, config: &Rc<Object>) -> Result<()> {

@@ -2,10 +2,13 @@
 
 use std::cmp::Ordering;
 
-use super::{Error, Interpreter, Result, Value, check_length, operators};
+use super::{Error, Interpreter, Result, Value, check_length, operators, work};
 
 const FUNCTIONS: &str = "all any bool dict enumerate filter frozenset getattr hasattr int isinstance len list map \
     max min print range repr reversed set setattr sorted str sum tuple zip";
+
+/// Moving this many items in memory takes as long as a step.
+const MOVED_AT_ONCE: usize = 16;
 
 #[rustfmt::skip]
 pub(super) const EXCEPTIONS: &[&str] = &[
@@ -142,7 +145,8 @@ impl Interpreter<'_> {
                     [start, end, step] if step > 0 => (start, end, step as usize),
                     _ => return Err(Error::unsupported("this `range`")),
                 };
-                check_length(usize::try_from(end.saturating_sub(start)).unwrap_or(0))?;
+                let length = usize::try_from(end.saturating_sub(start)).unwrap_or(0);
+                check_length(length).and(work::charge(length))?;
                 Value::list((start..end).step_by(step).map(Value::Int))
             }
             "zip" => {
@@ -190,6 +194,7 @@ impl Interpreter<'_> {
             sorted.first().map(|first| operators::order(&first.0, &key)).transpose()?;
             let position =
                 sorted.partition_point(|other| operators::order(&other.0, &key).is_ok_and(|o| o != later));
+            work::charge((sorted.len() - position) / MOVED_AT_ONCE)?;
             sorted.insert(position, (key, item));
         }
         Ok(sorted.into_iter().map(|(_, item)| item).collect())
@@ -208,6 +213,7 @@ fn convert(name: &str, value: &Value) -> Result<Value> {
                 .map_err(|_| Error::raise("ValueError", format!("'{text}' is not an integer")))?,
         ),
         ("int", _) => Value::Int(value.int()?),
+        ("len", Value::List(items)) => items.borrow().len().into(),
         ("len", _) => value.items()?.len().into(),
         ("all", _) => value.items()?.iter().all(Value::truth).into(),
         ("any", _) => value.items()?.iter().any(Value::truth).into(),

@@ -4,13 +4,16 @@ use ruff_python_ast::{self as ast, BoolOp, Expr, Operator, Stmt, UnaryOp};
 use ruff_text_size::Ranged;
 
 use super::statement::Flow;
-use super::{Arguments, Error, Interpreter, Result, Scope, Value, builtins, check_length, format, operators};
+use super::{
+    Arguments, Error, Interpreter, Result, Scope, Value, builtins, check_length, format, operators, work,
+};
 
 impl Interpreter<'_> {
     pub(super) fn evaluate(&mut self, expression: &Expr, scope: &Rc<Scope>) -> Result<Value> {
         self.step(expression.start(), scope, |this| {
             let value = this.expression(expression, scope)?;
-            check_length(value.text().map_or(0, str::len)).map(|()| value)
+            let text = if let Value::Str(text) = &value { text } else { "" };
+            check_length(text.len()).and(work::charge_text(text)).map(|()| value)
         })
     }
 

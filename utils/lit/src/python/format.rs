@@ -1,6 +1,6 @@
 //! `%`, `str.format` and the fields of f-strings.
 
-use super::{Arguments, Error, Result, Value, operators};
+use super::{Arguments, Error, Result, Value, operators, work};
 
 /// One value under a conversion (`!r`) and a spec (`>8`, `#04x`).
 pub(super) fn field(value: &Value, conversion: Option<char>, spec: &str) -> Result<String> {
@@ -28,7 +28,8 @@ pub(super) fn field(value: &Value, conversion: Option<char>, spec: &str) -> Resu
         ("" | "s", _, false) if zeros == 0 => value.display()?,
         _ => return Err(unsupported()),
     };
-    Ok(if left_aligned { format!("{text:<width$}") } else { format!("{text:>width$}") })
+    let text = if left_aligned { format!("{text:<width$}") } else { format!("{text:>width$}") };
+    work::charge_text(&text).map(|()| text)
 }
 
 pub(super) fn percent(template: &str, operand: &Value) -> Result<String> {

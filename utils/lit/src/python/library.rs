@@ -6,7 +6,8 @@ use gfxobj_tool::describe_io_error;
 
 use super::{Arguments, Class, Error, Interpreter, Object, Result, Value};
 use crate::config::{LIT_FUNCTIONS, LIT_MODULES};
-use crate::{pattern, system};
+use crate::pattern;
+use crate::system::{self, locate};
 
 /// Some of these offer nothing: configs often import what only another platform's branch uses.
 const MODULES: &str = "errno glob itertools json locale multiprocessing os os.path pathlib platform re shlex shutil \
@@ -73,7 +74,7 @@ impl Interpreter<'_> {
             "os.makedirs" => {
                 let [path, _] = arguments.bind(["name", "exist_ok?"])?;
                 let path = path.text()?;
-                std::fs::create_dir_all(cwd.join(path)).map_err(|error| os_error(path, error))?;
+                std::fs::create_dir_all(locate(path, cwd)).map_err(|error| os_error(path, error))?;
                 Value::None
             }
             "shutil.which" => {
@@ -88,7 +89,7 @@ impl Interpreter<'_> {
                     ("os.cpu_count", []) => system::processors().into(),
                     ("os.listdir", [path]) => {
                         let entries =
-                            std::fs::read_dir(cwd.join(path)).map_err(|error| os_error(path, error))?;
+                            std::fs::read_dir(locate(path, cwd)).map_err(|error| os_error(path, error))?;
                         Value::list(entries.flatten().map(|entry| PathBuf::from(entry.file_name())))
                     }
                     ("os.path.expanduser", [path]) => {
@@ -138,7 +139,7 @@ fn path_function(name: &str, arguments: &[&str], cwd: &Path) -> Option<Value> {
         ("normcase", []) => first.into(),
         ("normpath", []) => normalize(Path::new(first)).into(),
         ("abspath", []) => absolute(first, cwd).into(),
-        ("realpath", []) => cwd.join(first).canonicalize().unwrap_or_else(|_| absolute(first, cwd)).into(),
+        ("realpath", []) => locate(first, cwd).canonicalize().unwrap_or_else(|_| absolute(first, cwd)).into(),
         ("relpath", start @ ([] | [_])) => {
             let (path, start) = (absolute(first, cwd), absolute(start.first().unwrap_or(&"."), cwd));
             let shared = path.iter().zip(&start).take_while(|(a, b)| a == b).count();
@@ -147,9 +148,9 @@ fn path_function(name: &str, arguments: &[&str], cwd: &Path) -> Option<Value> {
         }
         ("isabs", []) => first.starts_with('/').into(),
         ("exists" | "isdir" | "isfile", []) if first.is_empty() => false.into(),
-        ("exists", []) => cwd.join(first).exists().into(),
-        ("isdir", []) => cwd.join(first).is_dir().into(),
-        ("isfile", []) => cwd.join(first).is_file().into(),
+        ("exists", []) => locate(first, cwd).exists().into(),
+        ("isdir", []) => locate(first, cwd).is_dir().into(),
+        ("isfile", []) => locate(first, cwd).is_file().into(),
         _ => return None,
     })
 }

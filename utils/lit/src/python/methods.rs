@@ -97,7 +97,7 @@ fn collection_method(
     let is_list = matches!(owner, Value::List(_));
     let length = items.borrow().len();
     check_length(length)?;
-    let find = |item: &Value| items.borrow().iter().position(|other| other == item);
+    let find = |item: &Value| item.position_in(&items.borrow());
     let absent = || Error::raise(if is_list { "ValueError" } else { "KeyError" }, "the item is absent");
     let combine =
         |operator, other: &Value| operators::binary(owner, operator, &Value::set(other.items()?)).map(Some);

@@ -8,6 +8,7 @@ mod methods;
 mod operators;
 mod statement;
 mod value;
+mod work;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -16,16 +17,12 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub(crate) use builtins::Arguments;
+use gfxobj_limits::lit::{CONFIG_DEPTH, VALUE_SIZE};
 pub(crate) use library::{absolute, normalize};
 use ruff_text_size::{Ranged, TextSize};
 pub(crate) use value::{Class, Object, Value};
 
 use crate::config::Host;
-
-const MOST_STEPS: u32 = 5_000_000;
-const DEEPEST_NESTING: u32 = 400;
-/// The most bytes in a string, or items in a list.
-const LONGEST_VALUE: usize = 1 << 22;
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
@@ -123,14 +120,13 @@ pub(crate) struct Interpreter<'a> {
     pub environ: Value,
     /// The call being made, for the diagnostics that a config prints.
     call_site: Option<(Rc<Source>, TextSize)>,
-    steps: u32,
     depth: u32,
 }
 
 impl<'a> Interpreter<'a> {
     pub fn new(host: Host<'a>) -> Self {
         let environ = Value::string_dict(host.environment.clone());
-        Self { host, environ, call_site: None, steps: 0, depth: 0 }
+        Self { host, environ, call_site: None, depth: 0 }
     }
 
     pub fn run(&mut self, path: PathBuf, text: String, globals: Vec<(&str, Value)>) -> Result<()> {
@@ -144,7 +140,7 @@ impl<'a> Interpreter<'a> {
             scope.set(name, value);
         }
         if self.depth == 0 {
-            self.steps = 0;
+            work::restart();
         }
         self.block(module.suite(), &scope).map(drop)
     }
@@ -160,14 +156,12 @@ impl<'a> Interpreter<'a> {
         scope: &Scope,
         body: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        self.steps += 1;
         self.depth += 1;
-        let result = if self.steps > MOST_STEPS {
-            Err(Error::fatal(format!("the config has not finished after {MOST_STEPS} steps")))
-        } else if self.depth > DEEPEST_NESTING {
-            Err(Error::fatal(format!("calls and expressions nest more than {DEEPEST_NESTING} deep")))
+        let result = if self.depth > CONFIG_DEPTH {
+            Err(Error::fatal(format!("calls and expressions nest more than {CONFIG_DEPTH} deep")))
         } else {
-            body(self)
+            let result = work::charge(1).and_then(|()| body(self));
+            work::charge(0).and(result)
         };
         self.depth -= 1;
         result.map_err(|error| error.at(|| scope.source.place(offset)))
@@ -175,8 +169,8 @@ impl<'a> Interpreter<'a> {
 }
 
 fn check_length(length: usize) -> Result<()> {
-    if length > LONGEST_VALUE {
-        return Err(Error::fatal(format!("a string or list is longer than {LONGEST_VALUE}")));
+    if length > VALUE_SIZE {
+        return Err(Error::fatal(format!("a string or list is longer than {VALUE_SIZE}")));
     }
     Ok(())
 }

@@ -2,7 +2,7 @@ use std::cmp::Ordering;
 
 use ruff_python_ast::{CmpOp, Operator};
 
-use super::{Error, Result, Value, check_length, format};
+use super::{Error, Result, Value, check_length, format, work};
 
 pub(super) fn binary(left: &Value, operator: Operator, right: &Value) -> Result<Value> {
     let both = || {
@@ -11,7 +11,8 @@ pub(super) fn binary(left: &Value, operator: Operator, right: &Value) -> Result<
     };
     let count = |times: i64, length: usize| {
         let times = usize::try_from(times).unwrap_or(0);
-        check_length(times.saturating_mul(length.max(1))).map(|()| times)
+        let size = times.saturating_mul(length.max(1));
+        check_length(size).and(work::charge(size)).map(|()| times)
     };
     Ok(match (left, operator, right) {
         (Value::Int(_) | Value::Bool(_), _, Value::Int(_) | Value::Bool(_)) => {
@@ -29,7 +30,8 @@ pub(super) fn binary(left: &Value, operator: Operator, right: &Value) -> Result<
         (Value::Tuple(_), Operator::Add, Value::Tuple(_)) => Value::tuple(both()?),
         (Value::Set(_), Operator::BitOr, Value::Set(_)) => Value::set(both()?),
         (Value::Set(_), Operator::BitAnd | Operator::Sub, Value::Set(others)) => {
-            let kept = |item: &Value| others.borrow().contains(item) == (operator == Operator::BitAnd);
+            let kept =
+                |item: &Value| item.position_in(&others.borrow()).is_some() == (operator == Operator::BitAnd);
             Value::set(left.items()?.into_iter().filter(kept))
         }
         (_, Operator::Add, _) => {
@@ -115,7 +117,8 @@ pub(super) fn index(container: &Value, key: &Value) -> Result<Value> {
         Value::Dict(_) => {
             container.lookup(key).map_or_else(|| Err(Error::raise("KeyError", key.repr()?)), Ok)
         }
-        Value::Str(_) | Value::List(_) | Value::Tuple(_) => {
+        Value::List(items) => Ok(items.borrow()[position(key, items.borrow().len())?].clone()),
+        Value::Str(_) | Value::Tuple(_) => {
             let mut items = container.items()?;
             Ok(items.swap_remove(position(key, items.len())?))
         }

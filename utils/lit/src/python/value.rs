@@ -2,12 +2,10 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use gfxobj_limits::lit::VALUE_DEPTH;
 use ruff_python_ast::Stmt;
 
-use super::{Error, Result, Scope, check_length};
-
-/// Deeper containers are taken to contain themselves.
-const DEEPEST_VALUE: u32 = 32;
+use super::{Error, Result, Scope, check_length, work};
 
 type Shared<T> = Rc<RefCell<T>>;
 
@@ -149,17 +147,19 @@ impl Value {
 
     /// What a `for` over the value visits.
     pub fn items(&self) -> Result<Vec<Self>> {
-        Ok(match self {
+        let items: Vec<_> = match self {
             Self::Str(text) => text.chars().map(|letter| letter.to_string().into()).collect(),
             Self::Tuple(items) => items.to_vec(),
             Self::List(items) | Self::Set(items) => items.borrow().clone(),
             Self::Dict(pairs) => pairs.borrow().iter().map(|(key, _)| key.clone()).collect(),
             _ => return Err(self.mismatch("something to iterate over")),
-        })
+        };
+        work::charge(items.len()).map(|()| items)
     }
 
     pub fn strings(&self) -> Result<Vec<String>> {
-        self.items()?.iter().map(|item| item.text().map(str::to_owned)).collect()
+        let copy = |text: &str| work::charge_text(text).map(|()| text.to_owned());
+        self.items()?.iter().map(|item| item.text().and_then(copy)).collect()
     }
 
     /// The strings of a list, or the one string.
@@ -170,16 +170,24 @@ impl Value {
     /// The entries of a dict, or of a list of pairs.
     pub fn pairs(&self) -> Result<Vec<(Self, Self)>> {
         if let Self::Dict(pairs) = self {
-            return Ok(pairs.borrow().clone());
+            return work::charge(pairs.borrow().len()).map(|()| pairs.borrow().clone());
         }
         let pair = |item: Self| <[Self; 2]>::try_from(item.items()?).map_err(|_| item.mismatch("a pair"));
         self.items()?.into_iter().map(|item| pair(item).map(Into::into)).collect()
     }
 
+    pub fn position_in(&self, items: &[Self]) -> Option<usize> {
+        self.position_among(items.iter())
+    }
+
+    fn position_among<'a>(&self, items: impl Iterator<Item = &'a Self>) -> Option<usize> {
+        items.take_while(|_| work::spend(0)).position(|item| item == self)
+    }
+
     /// Adds to a list or a set.
     pub fn add(&self, item: Self) {
         match self {
-            Self::Set(items) if items.borrow().contains(&item) => {}
+            Self::Set(items) if item.position_in(&items.borrow()).is_some() => {}
             Self::List(items) | Self::Set(items) => items.borrow_mut().push(item),
             _ => {}
         }
@@ -194,7 +202,7 @@ impl Value {
     /// Stores in a dict.
     pub fn insert(&self, key: Self, value: Self) {
         let Self::Dict(pairs) = self else { return };
-        let position = pairs.borrow().iter().position(|pair| pair.0 == key);
+        let position = key.position_among(pairs.borrow().iter().map(|pair| &pair.0));
         match position {
             Some(position) => pairs.borrow_mut()[position].1 = value,
             None => pairs.borrow_mut().push((key, value)),
@@ -235,12 +243,13 @@ impl Value {
     }
 
     fn repr_at(&self, depth: u32) -> Result<String> {
-        if depth > DEEPEST_VALUE {
+        if depth > VALUE_DEPTH {
             return Err(Error::unsupported("a list or dict that contains itself"));
         }
+        work::charge(1)?;
         let join = |parts: &mut dyn Iterator<Item = Result<String>>| {
             let joined = parts.collect::<Result<Vec<_>>>()?.join(", ");
-            check_length(joined.len()).map(|()| joined)
+            check_length(joined.len()).and(work::charge_text(&joined)).map(|()| joined)
         };
         let all = |items: &[Self]| join(&mut items.iter().map(|item| item.repr_at(depth + 1)));
         Ok(match self {
@@ -248,6 +257,7 @@ impl Value {
             Self::Bool(value) => if *value { "True" } else { "False" }.into(),
             Self::Int(value) => value.to_string(),
             Self::Str(text) => {
+                work::charge_text(text)?;
                 let text = text.replace('\\', r"\\").replace('\n', r"\n").replace('\t', r"\t");
                 if text.contains('\'') && !text.contains('"') {
                     format!("\"{text}\"")
@@ -288,7 +298,10 @@ impl Value {
     }
 
     fn equals(&self, other: &Self, depth: u32) -> bool {
-        let same = |a: &Self, b: &Self| depth < DEEPEST_VALUE && a.equals(b, depth + 1);
+        if !work::spend(1) {
+            return false;
+        }
+        let same = |a: &Self, b: &Self| depth < VALUE_DEPTH && a.equals(b, depth + 1);
         let in_order =
             |a: &[Self], b: &[Self]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b));
         self.is(other)

@@ -32,8 +32,7 @@ const ERASE_LINE: &str = "\r\x1b[K";
 
 impl<'a> Console<'a> {
     pub fn new(context: &'a mut Context<'_>, options: &Options) -> Self {
-        let is_terminal =
-            context.terminals.stdout && context.env.get("TERM").is_some_and(|term| term != "dumb");
+        let is_terminal = context.can_steer(context.terminals.stdout);
         let state = State {
             stdout: context.stdout,
             stderr: context.stderr,

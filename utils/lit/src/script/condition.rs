@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use fancy_regex::Regex;
+use gfxobj_limits::lit::DEPTH;
 
 use crate::pattern;
 
-const DEEPEST_NESTING: usize = 100;
 const END: &str = "<end of expression>";
 
 #[derive(Debug)]
@@ -98,8 +98,8 @@ impl Parser<'_> {
     }
 
     fn term(&mut self, depth: usize) -> Result<Node, String> {
-        if depth > DEEPEST_NESTING {
-            Err(format!("nested more than {DEEPEST_NESTING} deep"))
+        if depth > DEPTH {
+            Err(format!("nested more than {DEPTH} deep"))
         } else if self.take("!") {
             Ok(Node::Not(self.term(depth + 1)?.into()))
         } else if self.take("(") {

@@ -2,16 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 use std::path::Path;
 
-use fancy_regex::{NoExpand, Regex};
+use fancy_regex::Regex;
+use gfxobj_limits::lit::{COMMAND_SIZE, DEPTH};
 
 use super::{Condition, Directive, Keyword};
 use crate::config::Config;
 use crate::pattern;
-
-const LONGEST_COMMAND: usize = 16 << 20;
-const DEEPEST_NESTING: usize = 100;
 
 /// An ASCII character that must stay text is moved up by this much, into private use, until the
 /// command is complete. So a path is never split, globbed or substituted into, quoted or not.
@@ -36,20 +35,32 @@ impl Patterns {
         expression: &str,
         replacement: &str,
     ) -> Result<Cow<'a, str>, String> {
-        if pattern::is_literal(expression) {
-            return Ok(if text.contains(expression) {
-                text.replace(expression, replacement).into()
-            } else {
-                text.into()
-            });
+        let (mut result, mut copied) = (None::<String>, 0);
+        let mut put = |found: Range<usize>| {
+            let result = result.get_or_insert_default();
+            result.extend([&text[copied..found.start], replacement]);
+            copied = found.end;
+            check_size(result.len())
+        };
+        if !pattern::is_literal(expression) {
+            if !self.0.contains_key(expression) {
+                self.0.insert(expression.to_owned(), pattern::compile(expression)?);
+            }
+            for found in self.0[expression].find_iter(text) {
+                put(found.map_err(|error| format!("'{expression}': {error}"))?.range())?;
+            }
+        } else if text.contains(expression) {
+            text.match_indices(expression).try_for_each(|(at, found)| put(at..at + found.len()))?;
         }
-        if !self.0.contains_key(expression) {
-            self.0.insert(expression.to_owned(), pattern::compile(expression)?);
-        }
-        self.0[expression]
-            .try_replacen(text, 0, NoExpand(replacement))
-            .map_err(|error| format!("'{expression}': {error}"))
+        Ok(result.map_or(text.into(), |result| (result + &text[copied..]).into()))
     }
+}
+
+fn check_size(size: usize) -> Result<(), String> {
+    if size > COMMAND_SIZE {
+        return Err(format!("substitutions make the command longer than {COMMAND_SIZE} bytes"));
+    }
+    Ok(())
 }
 
 /// What the standard substitutions are made from.
@@ -126,8 +137,11 @@ impl Expander<'_> {
     fn command(&mut self, text: &str) -> Result<String, String> {
         let mut text = self.pass(text)?;
         if let Some(limit) = self.config.expansion_passes {
+            let mut size_of_all = 0;
             for passes in 1.. {
                 let next = self.pass(&text)?;
+                size_of_all += next.len();
+                check_size(size_of_all)?;
                 if next == text {
                     break;
                 } else if passes >= limit {
@@ -149,11 +163,6 @@ impl Expander<'_> {
         for (expression, replacement) in self.substitutions.iter() {
             if let Cow::Owned(replaced) = self.patterns.replace(&text, expression, replacement)? {
                 text = replaced.replace("%%", PERCENT);
-                if text.len() > LONGEST_COMMAND {
-                    return Err(format!(
-                        "substitutions make the command longer than {LONGEST_COMMAND} bytes"
-                    ));
-                }
             }
         }
         let mut pieces = text.split('%');
@@ -213,8 +222,8 @@ fn real_path(path: &Path) -> std::path::PathBuf {
 
 /// Resolves each `%if`, up to the end of `rest` or of the branch that it is in.
 fn choose(rest: &mut &str, features: &BTreeSet<String>, depth: usize) -> Result<String, String> {
-    if depth > DEEPEST_NESTING {
-        return Err(format!("%if is nested more than {DEEPEST_NESTING} deep"));
+    if depth > DEPTH {
+        return Err(format!("%if is nested more than {DEPTH} deep"));
     }
     let mut text = String::new();
     while let Some((before, after)) = rest.split_once('%') {

@@ -6,10 +6,10 @@ use std::os::fd::OwnedFd;
 use std::process::Stdio;
 use std::sync::{Arc, Mutex, mpsc};
 
+use gfxobj_limits::lit::PIPED_SIZE;
+
 use crate::lock;
 
-/// What one tool may pass to the next in memory. An endless writer ends here.
-const LARGEST_PIPED: usize = 1 << 30;
 /// What is kept of output that only the log shows.
 const LARGEST_CAPTURED: usize = 1 << 20;
 
@@ -84,7 +84,7 @@ impl Write for Sink {
             Self::File(file) => return file.as_ref().write(bytes),
             Self::Piped(buffer) => {
                 let mut buffer = lock(&buffer.0);
-                if buffer.len() + bytes.len() > LARGEST_PIPED {
+                if buffer.len() + bytes.len() > PIPED_SIZE {
                     return Err(io::Error::other("more than 1 GiB through a pipe between built-in tools"));
                 }
                 buffer.extend_from_slice(bytes);

@@ -1,0 +1,84 @@
+//! A file that is written before it has its name.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use tempfile::{Builder, NamedTempFile};
+
+/// A new file that vanishes unless it is given a name in its folder.
+///
+/// On Linux it has no name at all until then, so even a process that is killed leaves nothing behind.
+pub struct StagedFile(Stage);
+
+enum Stage {
+    #[cfg(target_os = "linux")]
+    Unnamed(File),
+    Hidden(NamedTempFile),
+}
+
+impl StagedFile {
+    /// Starts the file in the folder that it will appear in.
+    pub fn create_in(folder: &Path) -> io::Result<Self> {
+        #[cfg(target_os = "linux")]
+        if let Some(file) = unnamed::create(folder) {
+            return Ok(Self(Stage::Unnamed(file)));
+        }
+        Builder::new().make_in(folder, |name| File::create_new(name)).map(|file| Self(Stage::Hidden(file)))
+    }
+
+    /// What to write to.
+    pub fn file(&mut self) -> &mut File {
+        match &mut self.0 {
+            #[cfg(target_os = "linux")]
+            Stage::Unnamed(file) => file,
+            Stage::Hidden(file) => file.as_file_mut(),
+        }
+    }
+
+    /// Names the file, or fails with `AlreadyExists`.
+    pub fn add_as(self, path: &Path) -> io::Result<()> {
+        match self.0 {
+            #[cfg(target_os = "linux")]
+            Stage::Unnamed(file) => unnamed::link(&file, path),
+            Stage::Hidden(file) => Ok(file.persist_noclobber(path).map(drop)?),
+        }
+    }
+
+    /// Names the file, in place of whatever has the name. A link is replaced, not followed.
+    pub fn replace(self, path: &Path) -> io::Result<()> {
+        match self.0 {
+            #[cfg(target_os = "linux")]
+            Stage::Unnamed(file) => unnamed::link(&file, path).or_else(|_| {
+                let folder = path.parent().unwrap_or(path);
+                Ok(Builder::new().make_in(folder, |name| unnamed::link(&file, name))?.persist(path)?)
+            }),
+            Stage::Hidden(file) => Ok(file.persist(path).map(drop)?),
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+mod unnamed {
+    use std::fs::File;
+    use std::io;
+    use std::os::fd::AsRawFd;
+    use std::path::Path;
+    use std::sync::LazyLock;
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
+
+    /// Without privileges, the only way to refer to such a file.
+    const DESCRIPTORS: &str = "/proc/self/fd";
+
+    /// `None` also where the file system has no unnamed files.
+    pub fn create(folder: &Path) -> Option<File> {
+        static CAN_LINK: LazyLock<bool> = LazyLock::new(|| Path::new(DESCRIPTORS).is_dir());
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        CAN_LINK.then(|| open(folder, flags, Mode::from_raw_mode(0o666)).ok())?.map(File::from)
+    }
+
+    pub fn link(file: &File, path: &Path) -> io::Result<()> {
+        Ok(linkat(CWD, format!("{DESCRIPTORS}/{}", file.as_raw_fd()), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+    }
+}
