@@ -7,6 +7,7 @@ use crate::layout::leb;
 use crate::{Group, Home, Object, Relocation, RelocationKind, Runtime, Section, Symbol};
 
 const SHT_LLVM_ADDRSIG: SectionType = SectionType(0x6fff_4c03);
+pub(crate) const SHT_LLVM_CALL_GRAPH_PROFILE: SectionType = SectionType(0x6fff_4c09);
 const SHN_AMDGPU_LDS: u16 = 0xff00;
 const HEADER_SIZE: usize = 64;
 pub(crate) const RELOCATION_SIZE: usize = 24;
@@ -72,17 +73,18 @@ impl Object {
     }
 
     /// Only HSA's relocations hold their addends; the others leave them in the field.
-    fn has_addends(&self) -> bool {
-        self.runtime == Runtime::Hsa
+    fn has_addends(&self, section: &Section) -> bool {
+        self.runtime == Runtime::Hsa && section.kind != SHT_LLVM_CALL_GRAPH_PROFILE
     }
 
     /// The symbol and addend to write. A local symbol gives way to its section where that means the same.
-    fn target_of(&self, relocation: &Relocation) -> (Option<usize>, i64) {
+    fn target_of(&self, within: &Section, relocation: &Relocation) -> (Option<usize>, i64) {
         if let Some(symbol) = relocation.symbol.map(|symbol| &self.symbols[symbol])
             && let Home::Section(section) = symbol.home
             && symbol.binding == elf::STB_LOCAL
             && !matches!(symbol.kind, elf::STT_GNU_IFUNC | elf::STT_TLS)
             && !relocation.kind.uses_got()
+            && (symbol.temporary || within.kind != SHT_LLVM_CALL_GRAPH_PROFILE)
             && (relocation.addend == 0 || !self.sections[section].flags.contains(elf::SHF_MERGE))
         {
             return (
@@ -130,7 +132,8 @@ impl Writer<'_> {
         self.link(symbol_table, STRINGS_INDEX, locals + 1);
         self.contents(symbol_table, |writer| writer.symbols(symbol_names));
         for (section, number) in object.sections.iter().zip(self.section_numbers.clone()) {
-            self.headers[number].link = section.link.map_or(0, |linked| self.section_numbers[linked]);
+            let usual = if section.kind == SHT_LLVM_CALL_GRAPH_PROFILE { symbol_table } else { 0 };
+            self.headers[number].link = section.link.map_or(usual, |linked| self.section_numbers[linked]);
             if !section.relocations.is_empty() {
                 self.link(number + 1, symbol_table, number);
                 self.contents(number + 1, |writer| writer.relocations(section, number));
@@ -180,7 +183,7 @@ impl Writer<'_> {
         self.contents(number, |writer| writer.out.extend_from_slice(&section.data));
         self.headers[number].size = section.size;
         if !section.relocations.is_empty() {
-            let (prefix, kind, entry_size) = if self.object.has_addends() {
+            let (prefix, kind, entry_size) = if self.object.has_addends(section) {
                 (".rela", elf::SHT_RELA, RELOCATION_SIZE as u64)
             } else {
                 (".rel", elf::SHT_REL, 16)
@@ -205,8 +208,11 @@ impl Writer<'_> {
             listed[group.signature] = true;
             self.signed_groups.insert(group.signature, header);
         }
-        let relocations = sections.iter().flat_map(|section| &section.relocations);
-        for symbol in relocations.filter_map(|relocation| self.object.target_of(relocation).0) {
+        let relocations =
+            sections.iter().flat_map(|section| section.relocations.iter().map(move |it| (section, it)));
+        for symbol in
+            relocations.filter_map(|(section, relocation)| self.object.target_of(section, relocation).0)
+        {
             listed[symbol] = true;
             self.signed_groups.remove(&symbol);
         }
@@ -255,11 +261,11 @@ impl Writer<'_> {
 
     fn relocations(&mut self, section: &Section, number: usize) {
         for relocation in &section.relocations {
-            let (symbol, addend) = self.object.target_of(relocation);
+            let (symbol, addend) = self.object.target_of(section, relocation);
             let symbol = symbol.map_or(0, |symbol| self.symbol_numbers[symbol]);
             put!(self.out, relocation.offset, relocation.kind.0, symbol as u32);
             let mut in_field = addend;
-            if self.object.has_addends() {
+            if self.object.has_addends(section) {
                 put!(self.out, addend);
                 in_field = 0;
             }

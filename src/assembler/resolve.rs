@@ -13,6 +13,7 @@ use crate::{
 
 impl Assembler<'_> {
     pub(crate) fn finish_object(&mut self) -> Option<Object> {
+        self.emit_call_weights();
         // Debug information is made from the code's layout, and then needs its own.
         if !self.lay_out() || (self.emit_debug_information() && !self.lay_out()) {
             return None;
@@ -213,6 +214,10 @@ impl Assembler<'_> {
 
     /// The symbols in order, and the significant ones. Renumbers what `sections` refer to.
     fn list_symbols(&mut self, sections: &mut [Section]) -> (Vec<Symbol>, Option<Vec<usize>>) {
+        let replaced = self.add_versions();
+        if !replaced.is_empty() {
+            symbol_references(sections).for_each(|symbol| *symbol = *replaced.get(symbol).unwrap_or(symbol));
+        }
         let mut needed = vec![false; self.symbols.ids().count()];
         symbol_references(sections).for_each(|&mut symbol| needed[symbol] = true);
         self.weaken_referenced();

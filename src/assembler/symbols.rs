@@ -8,6 +8,7 @@ use gfxobj_syntax::expression::{Expression, RegisterCounts, Specifier, SymbolId,
 use gfxobj_syntax::{Position, SyntaxError};
 use object::elf::{SymbolBind, SymbolType, SymbolVisibility};
 
+use crate::directives::Linking;
 use crate::evaluate::Labels;
 use crate::sections::Location;
 use crate::{Assembler, Home, Result, lossy};
@@ -66,6 +67,7 @@ pub(crate) struct SymbolTable {
     pub significant: Vec<SymbolId>,
     /// The names that `.weakref` made.
     pub weak_references: Vec<SymbolId>,
+    pub linking: Linking,
 }
 
 impl Entry {

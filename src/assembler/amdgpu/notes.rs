@@ -159,8 +159,7 @@ impl Assembler<'_> {
 /// The MessagePack of a block that began at `start`.
 fn encoded(yaml: &str, style: Style, start: &Lexer<'_>) -> Result<Vec<u8>> {
     encode_yaml(yaml, style).map_err(|error| {
-        let lines =
-            start.rest().split_inclusive(|&byte| byte == b'\n').take(error.position.line as usize - 1);
+        let lines = lines(start.rest()).take(error.position.line as usize - 1);
         let offset = lines.map(<[u8]>::len).sum::<usize>() + error.position.column as usize - 1;
         SyntaxError::new(start.position().plus(offset), error.message)
     })
@@ -173,7 +172,7 @@ fn directive_of(style: Style) -> &'static str {
 /// Takes the lines up to `closer` and that word, and gives them without the assembler's comments.
 fn yaml_block(closer: &str, tokens: &mut Lexer<'_>) -> Result<String> {
     let (mut yaml, mut length) = (Vec::new(), 0);
-    for line in tokens.rest().split_inclusive(|&byte| byte == b'\n') {
+    for line in lines(tokens.rest()) {
         if line.trim_ascii_start().starts_with(closer.as_bytes()) {
             tokens.skip_bytes(length);
             if tokens.eat_word(closer) {
@@ -187,6 +186,15 @@ fn yaml_block(closer: &str, tokens: &mut Lexer<'_>) -> Result<String> {
     }
     tokens.skip_bytes(length);
     Err(tokens.error(format!("expected directive {closer} not found")))
+}
+
+/// Each with its end, which is what the lexer takes for one.
+fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let end = memchr::memchr2(b'\n', b'\r', text);
+        let length = end.map_or(text.len(), |end| end + 1 + usize::from(text[end..].starts_with(b"\r\n")));
+        text.split_off(..length).filter(|line| !line.is_empty())
+    })
 }
 
 /// The line up to a `;` or `//` outside quotes.

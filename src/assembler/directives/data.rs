@@ -8,6 +8,7 @@ use object::elf;
 
 use super::{at_end, comma, string, wide_integer};
 use crate::layout::leb;
+use crate::limits::SMALLEST_EXPANSION;
 use crate::resolve::fits;
 use crate::sections::{ExplicitRelocation, Field, Filler, GapKind};
 use crate::{Assembler, RelocationKind, Result, lossy};
@@ -16,6 +17,13 @@ use crate::{Assembler, RelocationKind, Result, lossy};
 pub(super) enum Alignment {
     Bytes,
     PowerOfTwo,
+}
+
+/// A kind of number, with its size.
+#[derive(Clone, Copy)]
+pub(super) enum Number {
+    Integer(u8),
+    Float(u8),
 }
 
 fn directive_for(size: u8) -> &'static str {
@@ -31,23 +39,73 @@ impl Assembler<'_> {
     pub(super) fn integers(&mut self, size: u8, tokens: &mut Lexer<'_>) -> Result {
         self.list(tokens, |this, tokens| {
             let position = tokens.position();
-            match this.expression(tokens)? {
-                Expression::Constant(value) if fits(value, size.into()) => this.integer(value, size),
-                Expression::Constant(_) => {
-                    return Err(SyntaxError::new(position, "out of range literal value"));
-                }
-                value => {
-                    echo!(this, "\t{}\t{}", directive_for(size), this.shown(&value));
-                    this.start_data();
-                    this.emit_field(Field::Data(size), value, position);
-                }
-            }
-            Ok(())
+            let value = this.expression(tokens)?;
+            this.value(value, size, position)
         })
     }
 
     #[inline]
-    fn integer(&mut self, value: i64, size: u8) {
+    fn value(&mut self, value: Expression, size: u8, position: Position) -> Result {
+        match value {
+            Expression::Constant(value) if fits(value, size.into()) => self.integer(value, size),
+            Expression::Constant(_) => return Err(SyntaxError::new(position, "out of range literal value")),
+            value => {
+                echo!(self, "\t{}\t{}", directive_for(size), self.shown(&value));
+                self.start_data();
+                self.emit_field(Field::Data(size), value, position);
+            }
+        }
+        Ok(())
+    }
+
+    /// `.dcb`: a count, and the number to repeat.
+    pub(super) fn copies(&mut self, name: &[u8], number: Number, tokens: &mut Lexer<'_>) -> Result {
+        let count = self.repeat_count(name, tokens)?;
+        comma(tokens)?;
+        let position = tokens.position();
+        let (value, size) = match number {
+            Number::Integer(size) => (self.expression(tokens)?, size),
+            Number::Float(size) => (float_bits(size, tokens)?.into(), size),
+        };
+        at_end(tokens)?;
+        if value.constant().is_some_and(|value| !fits(value, size.into())) {
+            return Err(SyntaxError::new(position, "literal value out of range for directive"));
+        }
+        self.count_statements(count, position)?;
+        (0..count).try_for_each(|_| self.value(value.clone(), size, position))
+    }
+
+    /// `.ds`: a count of zeroed items of `size` bytes.
+    pub(super) fn storage(&mut self, name: &[u8], size: i64, tokens: &mut Lexer<'_>) -> Result {
+        let position = tokens.position();
+        let count = self.repeat_count(name, tokens)?;
+        at_end(tokens)?;
+        if self.printer.is_some() {
+            self.count_statements(count, position)?;
+            (0..count).for_each(|_| echo!(self, "\t.zero\t{size}"));
+        }
+        self.fill(count.saturating_mul(size).into(), Filler::ZERO, position)
+    }
+
+    fn repeat_count(&mut self, name: &[u8], tokens: &mut Lexer<'_>) -> Result<i64> {
+        let (count, position) = self.placed_absolute(tokens)?;
+        if count < 0 {
+            self.warn(
+                position,
+                format!("'{}' directive with negative repeat count has no effect", lossy(name)),
+            );
+        }
+        Ok(count.max(0))
+    }
+
+    /// A directive that stands for many others counts as their expansion.
+    fn count_statements(&mut self, count: i64, position: Position) -> Result {
+        let size = usize::try_from(count).unwrap_or(usize::MAX).saturating_mul(SMALLEST_EXPANSION);
+        self.sources.count_expansion(size, position)
+    }
+
+    #[inline]
+    pub(super) fn integer(&mut self, value: i64, size: u8) {
         echo!(self, "\t{}\t{value}", directive_for(size));
         self.emit(&value.to_le_bytes()[..size.into()]);
     }
@@ -60,27 +118,7 @@ impl Assembler<'_> {
     }
 
     pub(super) fn float(&mut self, size: u8, tokens: &mut Lexer<'_>) -> Result {
-        let negative = !tokens.eat(Token::Plus) && tokens.eat(Token::Minus);
-        let text = lossy(tokens.text()).to_ascii_lowercase();
-        let value = match (tokens.token(), text.as_str()) {
-            (Token::Real, _) => Some(f64::from_bits(tokens.value())),
-            (Token::Integer | Token::BigInteger, _) | (Token::Identifier, "inf" | "infinity" | "nan") => {
-                text.parse().ok()
-            }
-            (Token::Identifier, _) => None,
-            _ => return Err(tokens.error("unexpected token in directive")),
-        };
-        let value = value.ok_or_else(|| tokens.error("invalid floating point literal"))?;
-        tokens.advance();
-        let sign = 1 << (8 * size - 1);
-        let magnitude = match size {
-            _ if value.is_nan() => sign - 1,
-            // Rounding the text once can differ from rounding it twice.
-            4 => text.parse().unwrap_or(value as f32).to_bits().into(),
-            _ => value.to_bits(),
-        };
-        self.integer((magnitude | if negative { sign } else { 0 }) as i64, size);
-        Ok(())
+        float_bits(size, tokens).map(|bits| self.integer(bits, size))
     }
 
     pub(super) fn leb128(&mut self, signed: bool, tokens: &mut Lexer<'_>) -> Result {
@@ -242,6 +280,30 @@ impl Assembler<'_> {
         self.sections.relocations.push(ExplicitRelocation { section, offset, kind, value, position });
         Ok(())
     }
+}
+
+/// Takes a floating-point number.
+fn float_bits(size: u8, tokens: &mut Lexer<'_>) -> Result<i64> {
+    let negative = !tokens.eat(Token::Plus) && tokens.eat(Token::Minus);
+    let text = lossy(tokens.text()).to_ascii_lowercase();
+    let value = match (tokens.token(), text.as_str()) {
+        (Token::Real, _) => Some(f64::from_bits(tokens.value())),
+        (Token::Integer | Token::BigInteger, _) | (Token::Identifier, "inf" | "infinity" | "nan") => {
+            text.parse().ok()
+        }
+        (Token::Identifier, _) => None,
+        _ => return Err(tokens.error("unexpected token in directive")),
+    };
+    let value = value.ok_or_else(|| tokens.error("invalid floating point literal"))?;
+    tokens.advance();
+    let sign = 1 << (8 * size - 1);
+    let magnitude = match size {
+        _ if value.is_nan() => sign - 1,
+        // Rounding the text once can differ from rounding it twice.
+        4 => text.parse().unwrap_or(value as f32).to_bits().into(),
+        _ => value.to_bits(),
+    };
+    Ok((magnitude | if negative { sign } else { 0 }) as i64)
 }
 
 fn alignment_line(alignment: u64, filler: Option<Filler>, most: Option<u64>) -> String {

@@ -6,6 +6,7 @@ mod arguments;
 mod conditions;
 mod data;
 mod files;
+mod linking;
 mod macros;
 mod sections;
 mod symbols;
@@ -15,12 +16,13 @@ use object::elf;
 
 pub(crate) use conditions::Conditions;
 pub(crate) use data::quoted;
+pub(crate) use linking::Linking;
 pub(crate) use macros::Macros;
 
 use crate::assembler::Flow;
 use crate::diagnostic::Severity;
 use crate::{Assembler, Result, lossy};
-use data::Alignment;
+use data::{Alignment, Number};
 use symbols::Attribute;
 
 impl Assembler<'_> {
@@ -53,6 +55,16 @@ impl Assembler<'_> {
             b".asciz" | b".string" => self.list(tokens, |this, tokens| this.ascii(true, tokens)),
             b".zero" | b".space" | b".skip" => self.space(tokens),
             b".fill" => self.fill_directive(tokens),
+            b".dcb.b" => self.copies(name, Number::Integer(1), tokens),
+            b".dcb" | b".dcb.w" => self.copies(name, Number::Integer(2), tokens),
+            b".dcb.l" => self.copies(name, Number::Integer(4), tokens),
+            b".dcb.s" => self.copies(name, Number::Float(4), tokens),
+            b".dcb.d" => self.copies(name, Number::Float(8), tokens),
+            b".ds.b" => self.storage(name, 1, tokens),
+            b".ds" | b".ds.w" => self.storage(name, 2, tokens),
+            b".ds.l" | b".ds.s" => self.storage(name, 4, tokens),
+            b".ds.d" => self.storage(name, 8, tokens),
+            b".ds.p" | b".ds.x" => self.storage(name, 12, tokens),
             b".org" => self.org(tokens),
             b".align" | b".balign" => self.align_directive(Alignment::Bytes, 1, tokens),
             b".balignw" => self.align_directive(Alignment::Bytes, 2, tokens),
@@ -81,6 +93,8 @@ impl Assembler<'_> {
             b".comm" | b".common" => self.common(false, tokens),
             b".lcomm" => self.common(true, tokens),
             b".weakref" => self.weak_reference(tokens),
+            b".symver" => self.symbol_version(at, tokens),
+            b".cg_profile" => self.call_weight(tokens),
             b".addrsig" => self.address_significance(None),
             b".addrsig_sym" => {
                 self.symbol_operand(tokens).and_then(|symbol| self.address_significance(Some(symbol)))
@@ -95,6 +109,7 @@ impl Assembler<'_> {
             b".previous" => self.previous_section(tokens),
             b".subsection" => self.switch_to_subsection(self.sections.current_section(), tokens),
             b".ident" => self.ident(tokens),
+            b".version" => self.version_note(at, tokens),
 
             b".macro" => self.define_macro(at, tokens),
             b".purgem" => self.purge_macro(at, tokens),

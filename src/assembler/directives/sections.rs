@@ -117,6 +117,21 @@ impl Assembler<'_> {
         }
     }
 
+    /// Runs `body` in another section, as between `.pushsection` and `.popsection`.
+    pub(super) fn visit(
+        &mut self,
+        name: &str,
+        attributes: Attributes,
+        body: impl FnOnce(&mut Self) -> Result,
+    ) -> Result {
+        let (stream, previous) = (self.sections.current, self.sections.previous);
+        let section = self.section(SectionKey::named(name.as_bytes()), attributes);
+        self.switch_to(section, 0);
+        let result = body(self);
+        self.enter_stream(stream, previous);
+        result
+    }
+
     pub(super) fn previous_section(&mut self, tokens: &Lexer<'_>) -> Result {
         let previous =
             self.sections.previous.ok_or_else(|| tokens.error(".previous without corresponding .section"))?;

@@ -1,14 +1,17 @@
 //! `.cfi_*`: how to find a caller's registers at each point of a function.
 
+use gfxobj_syntax::expression::SymbolId;
 use gfxobj_syntax::{Lexer, Position, SyntaxError, Token};
 
 use super::{WORD, signed, unsigned};
 use crate::directives::{at_end, comma};
-use crate::sections::Location;
+use crate::sections::{Field, Location};
 use crate::{Assembler, Result, lossy};
 
 /// The program counter's number in DWARF.
 const PC: u64 = 16;
+/// The encoding that stands for no pointer.
+const OMITTED: i64 = 0xff;
 
 pub(crate) struct Frames {
     pub(super) in_eh_frame: bool,
@@ -20,6 +23,9 @@ pub(crate) struct Frames {
 pub(super) struct Frame {
     pub start: Location,
     pub common: Common,
+    pub personality: Option<Pointer>,
+    /// The language-specific data area.
+    pub lsda: Option<Pointer>,
     /// Each encoded instruction, with where it starts to hold.
     pub steps: Vec<(Location, Vec<u8>)>,
     /// From the CFA's register to the CFA, and what `.cfi_remember_state` saved of it.
@@ -27,7 +33,16 @@ pub(super) struct Frame {
     saved_offsets: Vec<i64>,
 }
 
-/// What frames must agree on to share a CIE.
+/// An address for the unwinder, with the `DW_EH_PE_` code of how it is stored.
+#[derive(Clone, Copy)]
+pub(super) struct Pointer {
+    pub encoding: u8,
+    pub field: Field,
+    pub symbol: SymbolId,
+    pub position: Position,
+}
+
+/// What frames must agree on to share a CIE, besides their pointers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Common {
     pub is_signal: bool,
@@ -67,6 +82,7 @@ impl Assembler<'_> {
             "sections" => return Some(self.frame_sections(tokens)),
             "startproc" => return Some(self.start_frame(at, tokens)),
             "escape" => return Some(self.escape_step(at, tokens)),
+            "personality" | "lsda" => return Some(self.frame_pointer(name, at, tokens)),
             "endproc" | "remember_state" | "restore_state" | "signal_frame" => &[],
             "def_cfa_offset" | "adjust_cfa_offset" => &[Number],
             "def_cfa_register" | "restore" | "undefined" | "same_value" | "return_column" => &[Register],
@@ -101,8 +117,15 @@ impl Assembler<'_> {
         echo!(self, "\t.cfi_startproc{}", if is_simple { " simple" } else { "" });
         let (start, common) =
             (self.sections.here(), Common { is_signal: false, is_simple, return_column: PC });
-        self.frames.open =
-            Some(Frame { start, common, steps: Vec::new(), offset: 0, saved_offsets: Vec::new() });
+        self.frames.open = Some(Frame {
+            start,
+            common,
+            personality: None,
+            lsda: None,
+            steps: Vec::new(),
+            offset: 0,
+            saved_offsets: Vec::new(),
+        });
         Ok(())
     }
 
@@ -117,6 +140,28 @@ impl Assembler<'_> {
                 "this directive must appear between .cfi_startproc and .cfi_endproc directives",
             )
         })
+    }
+
+    fn frame_pointer(&mut self, name: &str, at: Position, tokens: &mut Lexer<'_>) -> Result {
+        let encoding = self.absolute(tokens)?;
+        if encoding == OMITTED {
+            self.echo_blank_line(tokens);
+            return Ok(());
+        }
+        let (encoding, field) = (u8::try_from(encoding).ok())
+            .and_then(|encoding| Some((encoding, pointer_field(encoding)?)))
+            .ok_or_else(|| tokens.error("unsupported encoding."))?;
+        comma(tokens)?;
+        let position = tokens.position();
+        let symbol = tokens.eat_name().ok_or_else(|| tokens.error("expected identifier in directive"))?;
+        let symbol = self.symbols.intern(symbol);
+        at_end(tokens)?;
+        self.sources.keep();
+        let frame = self.frame(at)?;
+        *(if name == "lsda" { &mut frame.lsda } else { &mut frame.personality }) =
+            Some(Pointer { encoding, field, symbol, position });
+        echo!(self, "\t.cfi_{name} {encoding}, {}", self.name_of(symbol));
+        Ok(())
     }
 
     fn escape_step(&mut self, at: Position, tokens: &mut Lexer<'_>) -> Result {
@@ -203,6 +248,21 @@ impl Frame {
         operands.iter().for_each(|&operand| unsigned(operand as u64, &mut out));
         negative.into_iter().for_each(|operand| signed(operand, &mut out));
         out
+    }
+}
+
+/// The low bits give the size, whose sign does not matter here, and the next what the pointer counts from.
+fn pointer_field(encoding: u8) -> Option<Field> {
+    let size = match encoding & 7 {
+        0 | 4 => 8,
+        2 => 2,
+        3 => 4,
+        _ => return None,
+    };
+    match encoding >> 4 & 7 {
+        0 => Some(Field::Data(size)),
+        1 => Some(Field::Relative(size)),
+        _ => None,
     }
 }
 

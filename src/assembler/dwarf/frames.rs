@@ -2,7 +2,7 @@
 
 use object::elf;
 
-use super::frame_directives::{Common, Frame};
+use super::frame_directives::{Frame, Pointer};
 use super::{WORD, signed, unsigned};
 use crate::Assembler;
 use crate::put;
@@ -24,7 +24,7 @@ impl Assembler<'_> {
         if frames.is_empty() {
             return false;
         }
-        frames.sort_by_key(|(frame, _)| frame.common);
+        frames.sort_by_cached_key(|(frame, _)| self.kind_of(frame));
         if self.frames.in_eh_frame {
             let attributes = Attributes::new(elf::SHT_PROGBITS, elf::SHF_ALLOC);
             self.within(".eh_frame", attributes, |this| this.frame_table(&frames, Format::Exceptions));
@@ -35,17 +35,24 @@ impl Assembler<'_> {
         true
     }
 
+    /// Frames of one kind share a CIE.
+    fn kind_of(&self, frame: &Frame) -> impl Ord + use<> {
+        let named = |pointer: Pointer| (self.symbols[pointer.symbol].name.clone(), pointer.encoding);
+        (frame.personality.map(named), frame.lsda.map(|lsda| lsda.encoding), frame.common)
+    }
+
     fn frame_table(&mut self, frames: &[(Frame, Location)], format: Format) {
         let header = self.sections.header();
         header.alignment = header.alignment.max(ADDRESS_SIZE as u64);
         let alignment = if format == Format::Debug { ADDRESS_SIZE } else { 4 };
         let mut left = frames.len();
-        let share_entry = |a: &Common, b: &Common| {
-            a == b || (format == Format::Debug && a.return_column == b.return_column)
+        let share_entry = |a: &Frame, b: &Frame| match format {
+            Format::Debug => a.common.return_column == b.common.return_column,
+            Format::Exceptions => self.kind_of(a) == self.kind_of(b),
         };
-        for frames in frames.chunk_by(|a, b| share_entry(&a.0.common, &b.0.common)) {
+        for frames in Vec::from_iter(frames.chunk_by(|a, b| share_entry(&a.0, &b.0))) {
             let common = self.sections.here();
-            self.entry(alignment, |this| common_entry(frames[0].0.common, format, this.sections.bytes()));
+            self.entry(alignment, |this| this.common_entry(&frames[0].0, format));
             for (frame, end) in frames {
                 left -= 1;
                 self.entry(if left == 0 { ADDRESS_SIZE } else { alignment }, |this| {
@@ -74,8 +81,8 @@ impl Assembler<'_> {
             let back = common.distance_to(self.sections.here()).unwrap_or(0);
             put!(self.sections.bytes(), back as u32);
             self.emit_address(Field::Relative(4), frame.start, 0);
-            // No augmentation data follows the size.
-            put!(self.sections.bytes(), size as u32, 0u8);
+            put!(self.sections.bytes(), size as u32, frame.lsda.map_or(0, |lsda| lsda.field.size() as u8));
+            frame.lsda.into_iter().for_each(|lsda| self.pointer(lsda));
         }
         let mut words = 0;
         for (location, step) in &frame.steps {
@@ -93,19 +100,34 @@ impl Assembler<'_> {
             out.extend_from_slice(step);
         }
     }
-}
 
-fn common_entry(common: Common, format: Format, out: &mut Vec<u8>) {
-    // The ID, the version and the augmentation; in version 4, the sizes of an address and a segment too.
-    out.extend_from_slice(match format {
-        Format::Debug => b"\xff\xff\xff\xff\x04\0\x08\0",
-        Format::Exceptions if common.is_signal => b"\0\0\0\0\x01zRS\0",
-        Format::Exceptions => b"\0\0\0\0\x01zR\0",
-    });
-    unsigned(WORD, out);
-    signed(WORD as i64, out);
-    match format {
-        Format::Debug => unsigned(common.return_column, out),
-        Format::Exceptions => out.extend([common.return_column as u8, 1, RELATIVE_POINTERS]),
+    fn common_entry(&mut self, frame: &Frame, format: Format) {
+        let Frame { common, personality, lsda, .. } = *frame;
+        let out = self.sections.bytes();
+        // The ID, the version and the augmentation; in version 4, the sizes of an address and a segment too.
+        if format == Format::Debug {
+            out.extend_from_slice(b"\xff\xff\xff\xff\x04\0\x08\0");
+        } else {
+            out.extend_from_slice(b"\0\0\0\0\x01z");
+            out.extend(personality.map(|_| b'P').into_iter().chain(lsda.map(|_| b'L')).chain(*b"R"));
+            out.extend(common.is_signal.then_some(b'S').into_iter().chain([0]));
+        }
+        unsigned(WORD, out);
+        signed(WORD as i64, out);
+        if format == Format::Debug {
+            return unsigned(common.return_column, out);
+        }
+        let size =
+            personality.map_or(0, |pointer| 1 + pointer.field.size() as u8) + u8::from(lsda.is_some()) + 1;
+        out.extend([common.return_column as u8, size]);
+        if let Some(personality) = personality {
+            out.push(personality.encoding);
+            self.pointer(personality);
+        }
+        self.sections.bytes().extend(lsda.map(|lsda| lsda.encoding).into_iter().chain([RELATIVE_POINTERS]));
+    }
+
+    fn pointer(&mut self, pointer: Pointer) {
+        self.emit_field(pointer.field, pointer.symbol.into(), pointer.position);
     }
 }
