@@ -36,7 +36,7 @@ impl Allocation {
         };
         let is_fixed = descriptor.get(Key::DynamicVgprs) == 0;
         Self {
-            sgprs: descriptor.sgprs(),
+            sgprs: descriptor.allocated_sgprs(),
             vgprs: is_fixed.then_some(vgprs),
             agprs,
             first_agpr: descriptor.accum_offset(),

@@ -1,6 +1,7 @@
 //! What a code object's kernels are, and what they need.
 
 mod addresses;
+pub(crate) mod agreement;
 mod allocation;
 pub mod check;
 mod code;
@@ -26,3 +27,6 @@ pub use notes::{MetadataNote, metadata_notes};
 pub use occupancy::{Capacity, Demand, Limit, Occupancy};
 pub use resources::Resources;
 pub use target::{Fit, Target};
+
+/// The hardware is given an entry point without its low eight bits.
+pub(crate) const ENTRY_ALIGNMENT: u64 = 256;

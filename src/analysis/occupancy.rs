@@ -65,9 +65,6 @@ impl Limit {
     }
 }
 
-/// The processors whose register file is half as large again.
-const LARGE_REGISTER_FILE: [&str; 5] = ["gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201"];
-
 /// What a processor has to share out among waves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capacity {
@@ -86,7 +83,7 @@ impl Capacity {
     pub fn of(processor: &Processor) -> Self {
         let (waves, vgprs, vgpr_granule) = match processor.family {
             _ if Scope::UNIFIED_AGPRS.has(processor) => (8, 512, 8),
-            _ if LARGE_REGISTER_FILE.contains(&processor.name) => (16, 768, 12),
+            _ if processor.has_more_vgprs => (16, 768, 12),
             family if family < Family::Gfx1010 => (10, 256, 4),
             family if family < Family::Gfx1030 => (20, 512, 4),
             _ => (16, 512, 8),

@@ -3,15 +3,14 @@
 use foldhash::HashSet;
 use gfxobj_code_object::{KernelHeader, Place};
 use gfxobj_descriptor::{Descriptor, Key, vgpr_granule};
-use gfxobj_gpu::{Generation, Setting};
+use gfxobj_gpu::Setting;
 use gfxobj_syntax::expression;
 
 use super::lossy;
 use super::row::{Text, row, words};
 use super::survey::{Function, Usage};
-use crate::analysis::{Kernel, Program};
-
-const ENTRY_ALIGNMENT: u64 = 256;
+use crate::analysis::agreement::{Disagreement, Size, disagreements};
+use crate::analysis::{Allocation, ENTRY_ALIGNMENT, Kernel, Program};
 
 words! {
     Rule {
@@ -158,15 +157,13 @@ fn check_registers(
             report(rule, needs.into(), has.into());
         }
     };
-    let allocated = descriptor.vgprs();
-    // Shared VGPRs follow a wave's own, in blocks of eight.
-    let vgprs = allocated + 8 * descriptor.get(Key::SharedVgprCount) as u32;
-    match descriptor.accum_offset() {
+    let Allocation { sgprs, vgprs, agprs, first_agpr } = Allocation::of(descriptor);
+    match first_agpr {
         Some(offset) if u32::from(usage.vgprs) > offset => limit(Rule::AccumOffset, usage.vgprs, offset),
-        _ => limit(Rule::Vgprs, usage.vgprs, vgprs),
+        _ => limit(Rule::Vgprs, usage.vgprs, vgprs.unwrap_or(u32::MAX)),
     }
-    limit(Rule::Agprs, usage.agprs, allocated.saturating_sub(descriptor.accum_offset().unwrap_or(0)));
-    if let Some(sgprs) = descriptor.sgprs() {
+    limit(Rule::Agprs, usage.agprs, agprs);
+    if let Some(sgprs) = sgprs {
         let reserved = [usage.vcc, usage.flat_scratch, has_xnack].map(i64::from);
         let special = expression::Function::ExtraSgprs.apply(&reserved, descriptor.processor).unwrap_or(0);
         limit(Rule::Sgprs, usage.sgprs + special as u16, sgprs);
@@ -175,26 +172,20 @@ fn check_registers(
 
 fn check_metadata(descriptor: &Descriptor, kernel: &Kernel<'_>, report: &mut impl FnMut(Rule, u64, u64)) {
     let Some(metadata) = &kernel.metadata else { return };
+    for Disagreement { size, in_descriptor, in_metadata } in disagreements(descriptor, kernel) {
+        let rule = match size {
+            Size::Lds => Rule::GroupSegment,
+            Size::Scratch => Rule::PrivateSegment,
+            Size::Kernarg => Rule::Kernarg,
+            Size::Wave => Rule::WaveSize,
+        };
+        report(rule, in_metadata, in_descriptor);
+    }
     let mut compare = |rule, said: Option<u32>, has: u64| {
         if let Some(said) = said.filter(|&said| u64::from(said) != has) {
             report(rule, said.into(), has);
         }
     };
-    compare(Rule::GroupSegment, metadata.group_segment_fixed_size, descriptor.get(Key::GroupSegmentSize));
-    compare(
-        Rule::PrivateSegment,
-        metadata.private_segment_fixed_size,
-        descriptor.get(Key::PrivateSegmentSize),
-    );
-    // Zero leaves the size to the metadata.
-    let kernarg = descriptor.get(Key::KernargSize);
-    compare(Rule::Kernarg, metadata.kernarg_segment_size.filter(|_| kernarg != 0), kernarg);
-    let has_one_size = descriptor.processor.generation() < Generation::Gfx10;
-    compare(
-        Rule::WaveSize,
-        metadata.wavefront_size,
-        if has_one_size { 64 } else { descriptor.wave_size().lanes().into() },
-    );
     if kernel.header.is_some_and(|header| matches!(header.header, KernelHeader::Descriptor(_))) {
         compare(
             Rule::DynamicStack,
@@ -205,7 +196,7 @@ fn check_metadata(descriptor: &Descriptor, kernel: &Kernel<'_>, report: &mut imp
     let (vgprs, granule) = (descriptor.vgprs(), vgpr_granule(descriptor.processor, descriptor.wave_size()));
     let is_in_other_block = |count: &u32| count.max(&1).div_ceil(granule) != vgprs / granule;
     compare(Rule::VgprCount, metadata.vgpr_count.filter(is_in_other_block), vgprs.into());
-    if let Some(sgprs) = descriptor.sgprs() {
+    if let Some(sgprs) = descriptor.allocated_sgprs() {
         compare(Rule::SgprCount, metadata.sgpr_count.filter(|&count| count > sgprs), sgprs.into());
     }
 }

@@ -15,7 +15,7 @@ use crate::listing::objdump::line_cache::{Key, LineCache};
 use crate::parallel;
 
 /// The bytes of code that a thread takes at a time.
-pub const BATCH_SIZE: u64 = 64 << 10;
+const BATCH_SIZE: u64 = 64 << 10;
 pub const NOP: u32 = 0xbf80_0000;
 
 /// Instructions from one symbol to the next, without the padding after them.

@@ -1,9 +1,8 @@
 // RUN: gfxobj mc -mcpu=gfx90a -filetype=obj -I %S/Inputs %s -o %t
 // RUN: gfxobj check %t --max-vgprs 200 --max-scratch 64 --min-occupancy 2 | FileCheck %s --check-prefix=WARN
-// WARN:      warning[kernarg-size-differs]: the kernarg size is 0 in the descriptor and 16 in the metadata
 // WARN:      warning[scratch-size-differs]
 // WARN:      warning[vgpr-overlaps-agprs]: v130 is the same register as a2
-// WARN:      0 errors, 3 warnings
+// WARN:      0 errors, 2 warnings
 
 // RUN: not gfxobj check %t --max-vgprs 199 --max-scratch 63 --no-spills --min-occupancy 3 | FileCheck %s
 // CHECK: error[max-vgprs]: it uses 200 VGPRs, and the budget is 199

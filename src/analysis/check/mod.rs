@@ -14,10 +14,8 @@ use gfxobj_isa::InstructionSet;
 use code::Summary;
 pub use rule::{Rule, Severity};
 
-use super::{Allocation, Capacity, Destinations, Flow, Kernel, Program, enabled_user_sgprs};
-
-/// The hardware is given an entry point without its low eight bits.
-const ENTRY_ALIGNMENT: u64 = 256;
+use super::agreement::{Disagreement, Size, disagreements};
+use super::{Allocation, Capacity, Destinations, ENTRY_ALIGNMENT, Flow, Kernel, Program, enabled_user_sgprs};
 
 /// Something that is wrong with a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -169,39 +167,21 @@ fn check_descriptor(descriptor: &Descriptor, kernel: &Kernel<'_>, report: &mut i
             report(Rule::ReservedBits, broken.join("; "));
         }
     }
-    let lanes = descriptor.wave_size().lanes().into();
-    let has_wave_bit = processor.family < gfxobj_gpu::Family::Gfx1250;
-    for (rule, what, stored, described) in [
-        (
-            Rule::KernargSizeDiffers,
-            "kernarg",
-            descriptor.get(Key::KernargSize),
-            metadata.kernarg_segment_size,
-        ),
-        (
-            Rule::LdsSizeDiffers,
-            "LDS",
-            descriptor.get(Key::GroupSegmentSize),
-            metadata.group_segment_fixed_size,
-        ),
-        (
-            Rule::ScratchSizeDiffers,
-            "scratch",
-            descriptor.get(Key::PrivateSegmentSize),
-            metadata.private_segment_fixed_size,
-        ),
-        (Rule::WaveSizeDiffers, "wave", lanes, metadata.wavefront_size.filter(|_| has_wave_bit)),
-    ] {
-        if let Some(described) = described.filter(|&described| stored != u64::from(described)) {
-            report(
-                rule,
-                format!("the {what} size is {stored} in the descriptor and {described} in the metadata"),
-            );
-        }
+    for Disagreement { size, in_descriptor, in_metadata } in disagreements(descriptor, kernel) {
+        let (rule, what) = match size {
+            Size::Lds => (Rule::LdsSizeDiffers, "LDS"),
+            Size::Scratch => (Rule::ScratchSizeDiffers, "scratch"),
+            Size::Kernarg => (Rule::KernargSizeDiffers, "kernarg"),
+            Size::Wave => (Rule::WaveSizeDiffers, "wave"),
+        };
+        report(
+            rule,
+            format!("the {what} size is {in_descriptor} in the descriptor and {in_metadata} in the metadata"),
+        );
     }
     let vgprs = Allocation::of(descriptor).vgprs.map(|vgprs| vgprs.max(descriptor.vgprs()));
     for (what, allocated, counted) in
-        [("VGPRs", vgprs, metadata.vgpr_count), ("SGPRs", descriptor.sgprs(), metadata.sgpr_count)]
+        [("VGPRs", vgprs, metadata.vgpr_count), ("SGPRs", descriptor.allocated_sgprs(), metadata.sgpr_count)]
     {
         if let Some((allocated, counted)) =
             allocated.zip(counted).filter(|(allocated, counted)| counted > allocated)
@@ -214,6 +194,21 @@ fn check_descriptor(descriptor: &Descriptor, kernel: &Kernel<'_>, report: &mut i
 }
 
 fn check_budget(budget: &Budget, resources: &super::Resources, report: &mut impl FnMut(Rule, String)) {
+    // A budget that cannot be tested is not kept.
+    for (rule, is_unknown, figure) in [
+        (Rule::MaxVgprs, budget.max_vgprs.is_some() && resources.vgprs.is_none(), "VGPR count"),
+        (
+            Rule::MaxScratch,
+            budget.max_scratch_bytes.is_some() && resources.scratch_bytes.is_none(),
+            "scratch size",
+        ),
+        (Rule::NoSpills, budget.no_spills && resources.spills().is_none(), "spill count"),
+        (Rule::MinOccupancy, budget.min_occupancy.is_some() && resources.occupancy.is_none(), "occupancy"),
+    ] {
+        if is_unknown {
+            report(rule, format!("its {figure} is unknown"));
+        }
+    }
     if let Some((vgprs, most)) = resources.vgprs.zip(budget.max_vgprs).filter(|(vgprs, most)| vgprs > most) {
         report(Rule::MaxVgprs, format!("it uses {vgprs} VGPRs, and the budget is {most}"));
     }

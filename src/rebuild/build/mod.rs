@@ -138,7 +138,12 @@ fn assembler_options<'a>(source: &[u8], given: &BuildOptions<'a>) -> Result<Opti
     {
         subtarget.wave_size = gfxobj_gpu::WaveSize::Wave64;
     }
-    let mut options = Options { files: given.files, ..Options::new(subtarget.with(&given.features)) };
+    let mut options = Options {
+        files: given.files,
+        cu_mode: given.features.cu_mode(),
+        tg_split: given.features.tg_split(),
+        ..Options::new(subtarget.with(&given.features))
+    };
     if let Some((triple, _)) = stated.as_ref().and_then(|text| text.split_once("-gfx")) {
         options.triple =
             triple.trim_end_matches('-').parse().map_err(|cause| format!(".amdgcn_target: {cause}"))?;
