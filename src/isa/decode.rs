@@ -8,16 +8,24 @@ use crate::operand::{Kind, NO_CODE, Operand, Tags};
 use crate::tables::{ALIASES, BUCKETS, CANDIDATES, FORMS, TRUE16, Type, WAVE32, WINDOWS, family_index};
 use crate::value::{LITERAL_CODE, LITERAL64_CODE, Value};
 
-/// For one value of the first word's top nine bits, the bits that select a bucket of forms.
-/// From the top: the index of the first bucket, a shift in five bits and a width in four.
+/// For one value of the first word's top bits, the bits that select a *bucket*: the forms to try.
 #[derive(Clone, Copy)]
-struct Window(u32);
+pub struct Window {
+    first: u32,
+    mask: u16,
+    shift: u8,
+}
 
 impl Window {
+    /// How many of the first word's top bits choose a window.
+    pub const PREFIX_BITS: u32 = 9;
+    /// How many buckets all windows have.
+    pub const BUCKETS: usize = BUCKETS.len();
+
+    /// The bucket of an instruction with this first word.
     #[inline]
-    fn bucket(self, word: u32) -> usize {
-        let (first, shift, width) = (self.0 >> 9, self.0 >> 4 & 31, self.0 & 15);
-        (first + (word >> shift & ((1 << width) - 1))) as usize
+    pub fn bucket(self, word: u32) -> usize {
+        self.first as usize + usize::from(word.wrapping_shr(self.shift.into()) as u16 & self.mask)
     }
 }
 
@@ -26,7 +34,7 @@ impl Window {
 pub struct InstructionSet {
     subtarget: Subtarget,
     family: Family,
-    windows: &'static [[u8; 4]],
+    windows: &'static [[u8; 4]; 512],
     /// The bits of [`Form::modes`] for this subtarget. With true16 it has the forms without halves too.
     modes: u8,
 }
@@ -40,7 +48,7 @@ impl InstructionSet {
         Self {
             subtarget,
             family,
-            windows: &WINDOWS[512 * family_index(family)..][..512],
+            windows: &WINDOWS.as_chunks().0[family_index(family)],
             modes: mode | 1 << wave,
         }
     }
@@ -104,24 +112,39 @@ impl InstructionSet {
         None
     }
 
-    /// Whether other words after those of a decoded instruction could make them the start of a longer one.
-    #[inline]
-    pub fn may_be_prefix(&self, instruction: &Instruction) -> bool {
-        let own_bits = u128::MAX >> 128_usize.saturating_sub(8 * instruction.size());
-        let mut earlier =
+    /// The other forms that a decoded instruction might have if only its `kept` bits stayed, each as a mask
+    /// and the bits under it.
+    pub fn rivals(&self, instruction: &Instruction, kept: u128) -> impl Iterator<Item = (u128, u128)> {
+        let is_possible = move |form: &&'static Form| {
+            let rival = self.instruction(form, instruction.words);
+            // Such as the code that marks an extension word.
+            let stays_invalid = |operand: &Operand| {
+                operand.kind == Kind::Source
+                    && u128::from(operand.field.largest()) << operand.field.position() & !kept == 0
+                    && operand.field.get(&rival.words) < 256
+                    && rival.read(operand).is_none()
+            };
+            form.modes() & self.modes != 0
+                && (rival.bits() ^ form.template()) & form.plan().mask & kept == 0
+                && !rival.operands().iter().any(stays_invalid)
+        };
+        let earlier =
             self.candidates(instruction.words[0]).take_while(|&form| !std::ptr::eq(form, instruction.form));
-        earlier.any(|form| {
-            let plan = form.plan();
-            plan.words > instruction.length
-                && (instruction.bits() ^ form.template()) & plan.mask & own_bits == 0
-        })
+        earlier.filter(is_possible).map(|form| (form.plan().mask, form.template()))
+    }
+
+    /// The window of an instruction with this first word.
+    #[inline]
+    pub fn window(&self, word: u32) -> Window {
+        // From the top: the index of the first bucket, a shift in five bits and a width in four.
+        let packed = u32::from_le_bytes(self.windows[(word >> (u32::BITS - Window::PREFIX_BITS)) as usize]);
+        Window { first: packed >> 9, mask: (1 << (packed & 15)) - 1, shift: (packed >> 4 & 31) as u8 }
     }
 
     /// The forms that an instruction with this first word may have, in the order to try them.
     #[inline]
     fn candidates(&self, word: u32) -> impl Iterator<Item = &'static Form> {
-        let window = Window(u32::from_le_bytes(self.windows[(word >> 23) as usize]));
-        let candidates = &CANDIDATES[u16::from_le_bytes(BUCKETS[window.bucket(word)]).into()..];
+        let candidates = &CANDIDATES[u16::from_le_bytes(BUCKETS[self.window(word).bucket(word)]).into()..];
         // Each list of candidates ends with an index that no form has.
         candidates.iter().map_while(|&index| FORMS.get(usize::from(u16::from_le_bytes(index))))
     }

@@ -23,6 +23,12 @@ macro_rules! flag_set {
             pub const fn has(self, flags: Self) -> bool {
                 self.0 & flags.0 != 0
             }
+
+            /// One bit for each flag.
+            #[inline]
+            pub const fn bits(self) -> $bits {
+                self.0
+            }
         }
 
         impl std::ops::BitOr for $name {

@@ -161,7 +161,13 @@ impl Instruction {
     #[inline]
     pub fn branch_distance(&self) -> Option<i64> {
         let last = self.operands().last().filter(|operand| operand.kind == Kind::Branch)?;
-        Some(4 + 4 * i64::from(last.field.get(&self.words) as i16))
+        Some(Self::distance_for(last.field.get(&self.words) as u16))
+    }
+
+    /// The [`branch_distance`](Self::branch_distance) of a branch with this operand.
+    #[inline]
+    pub fn distance_for(operand: u16) -> i64 {
+        4 + 4 * i64::from(operand.cast_signed())
     }
 
     /// The setting that this instruction leaves for the following ones, if it changes it.
@@ -198,33 +204,18 @@ impl Instruction {
 
     /// Whether any operand has a source modifier, or is moved to another register file.
     #[inline]
-    pub fn has_side_bits(&self) -> bool {
+    pub(crate) fn has_side_bits(&self) -> bool {
         self.bits() & self.plan.side_bits != 0
-    }
-
-    /// Whether any of the [side bits](Self::has_side_bits) are this operand's.
-    #[inline]
-    pub fn is_altered(&self, operand: &Operand) -> bool {
-        [operand.neg, operand.abs, operand.sext, operand.switch]
-            .iter()
-            .fold(0, |any, side| any | side.get(&self.words))
-            != 0
     }
 
     /// The operand's code, from 0 for `s0` to 511 for `v255`, and how many registers it takes. The code
     /// is [`NO_CODE`](crate::NO_CODE) or more if it has none. Side bits, halves and formats are not applied.
     #[inline]
-    pub fn code(&self, operand: &Operand) -> (u16, u8) {
+    pub(crate) fn code(&self, operand: &Operand) -> (u16, u8) {
         (
             operand.code.get(&self.words),
             if operand.registers == 0 { self.mask_registers } else { operand.registers },
         )
-    }
-
-    /// Whether the operand names the high half of its register.
-    #[inline]
-    pub fn names_high_half(&self, operand: &Operand) -> bool {
-        operand.half.is_set(&self.words)
     }
 
     /// `false` if no operand has a [`misaligned_code`](Self::misaligned_code).
@@ -269,8 +260,9 @@ impl Instruction {
         }
     }
 
+    /// The first four words, or what follows a shorter instruction in their place.
     #[inline]
-    pub(crate) fn bits(&self) -> u128 {
+    pub fn bits(&self) -> u128 {
         first_bits(&self.words)
     }
 

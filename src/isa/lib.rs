@@ -5,6 +5,7 @@
 //! from which it reads the [`Value`] of each [`Operand`] and [`Modifier`] on request.
 
 mod access;
+mod choice;
 mod decode;
 mod display;
 mod encode;
@@ -27,7 +28,8 @@ mod tables {
 }
 
 pub use access::{Access, Action, Storage};
-pub use decode::InstructionSet;
+pub use choice::{Choice, Menu};
+pub use decode::{InstructionSet, Window};
 pub use encode::{Builder, Unencodable};
 pub use form::{Form, Mnemonic, Suffix, Traits};
 pub use image::Addresses;

@@ -29,6 +29,10 @@ impl Field {
         self.width() != 0
     }
 
+    pub const fn position(self) -> u32 {
+        self.0 as u32 & 0xff
+    }
+
     #[inline]
     const fn place(self) -> (usize, u32) {
         ((self.0 as usize >> 5) & 7, self.0 as u32 & 31)

@@ -14,7 +14,7 @@ use super::symbols::RelocationLine;
 use super::{Dialect, Options, printable};
 
 /// The code in one chunk. Its text, about seventeen times as long, fits a core's cache.
-pub const CHUNK_SIZE: usize = 16 << 10;
+pub const CHUNK_SIZE: usize = 8 << 10;
 const DATA_PER_LINE: usize = 8;
 /// comgr takes up to this many zero bytes at the end of a kernel for padding.
 const LONGEST_PADDING: usize = 256;

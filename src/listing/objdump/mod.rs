@@ -5,6 +5,7 @@
 
 pub mod archive;
 mod blocks;
+mod comment;
 mod disassembly;
 mod dynamic;
 mod headers;
@@ -12,6 +13,7 @@ mod labels;
 pub(crate) mod line_cache;
 mod lines;
 mod offloading;
+mod quick_lines;
 mod source;
 mod symbolizer;
 mod symbols;

@@ -79,7 +79,7 @@ fn plain_listing(code: &[u8], set: &InstructionSet) -> Vec<String> {
 }
 
 #[test]
-fn chunks_and_the_cache_do_not_change_the_text() {
+fn chunks_and_stencils_do_not_change_the_text() {
     let mut random = Rng::with_seed(2);
     for processor in &PROCESSORS {
         // Few distinct words, so that instructions repeat and differ only in their later words. Some
@@ -87,7 +87,7 @@ fn chunks_and_the_cache_do_not_change_the_text() {
         let mut words =
             vec![0, 0, 0x7e00_02ff, 0xbf86_0041, 0xd3ac_0000, 0xcc35_0000, 0xd3ad_0000, 0x0002_0501];
         words.extend((0..16).map(|_| random.u32(..) & random.u32(..) | random.u32(..) & 0xff80_0000));
-        let size = if processor.name.ends_with("50") { 6 * CHUNK_SIZE } else { CHUNK_SIZE / 8 };
+        let size = if processor.name.ends_with("50") { 12 * CHUNK_SIZE } else { llvm::Stencils::LEAST_CODE };
         let mut code = Vec::new();
         while code.len() < size {
             let repeats = if random.u16(..1000) == 0 { random.usize(..CHUNK_SIZE / 4) } else { 1 };

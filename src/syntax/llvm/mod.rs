@@ -7,5 +7,5 @@ mod reassemble;
 #[cfg(test)]
 mod tests;
 
-pub use print::{Spelling, Surroundings, print, remark};
+pub use print::{Batch, Filler, Found, Spelling, Stencils, Surroundings, print, remark};
 pub use reassemble::{is_doubtful, reassembled};

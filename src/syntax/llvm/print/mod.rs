@@ -1,18 +1,20 @@
 //! From an instruction to its text.
 
-mod common;
 mod immediate;
 mod modifier;
 mod operand;
+mod stencil;
+
+use std::ops::Range;
 
 use gfxobj_isa::{
     Encoding, File, Instruction, InstructionSet, Mnemonic, ModifierName, Operand, Suffix, Tags, Value,
     VgprBanks,
 };
 
-use self::common::Common;
 use self::operand::Printer;
 pub(crate) use self::operand::{is_packed_sdwa, registers};
+pub use self::stencil::{Batch, Filler, Found, Stencils};
 use crate::Line;
 
 /// What an instruction's text depends on besides its own bits.
@@ -43,10 +45,8 @@ pub struct Spelling {
 }
 
 /// Appends the mnemonic, operands and modifiers.
-pub fn print(set: &InstructionSet, instruction: &Instruction, around: Surroundings, line: &mut Line) {
-    let is_plain = around.vgpr_banks == VgprBanks::default() && !set.subtarget().either_wave_size;
-    let common = is_plain.then(|| Common::of(instruction.family()));
-    print_all(&Printer { instruction, around, spelling: None }, common, line);
+pub fn print(_set: &InstructionSet, instruction: &Instruction, around: Surroundings, line: &mut Line) {
+    print_all(&Printer { instruction, around, spelling: None }, line, |_| {});
 }
 
 /// As llvm-mc echoes what it assembled.
@@ -56,26 +56,23 @@ pub(super) fn print_spelt(
     spelling: Spelling,
     line: &mut Line,
 ) {
-    let printer = Printer { instruction, around, spelling: Some(spelling) };
-    print_all(&printer, None, line);
+    print_all(&Printer { instruction, around, spelling: Some(spelling) }, line, |_| {});
 }
 
+/// Tells `note_span` where in the line each operand is, with what separates it from the last.
 #[inline(always)]
-fn print_all(printer: &Printer<'_>, common: Option<&Common>, line: &mut Line) {
+fn print_all(printer: &Printer<'_>, line: &mut Line, mut note_span: impl FnMut(Range<usize>)) {
     let instruction = printer.instruction;
     let form = instruction.form();
     mnemonic(form.mnemonic(), line);
     let (suffix, length) = suffix(form.suffix());
     line.put_padded(suffix, length);
-    let has_side_bits = instruction.has_side_bits();
-    let operands = |operands: &[Operand], line: &mut Line| {
+    let mut operands = |operands: &[Operand], line: &mut Line| {
         let mut needs_comma = false;
         for operand in operands {
-            let is_written = common.is_some_and(|common| {
-                !(has_side_bits && instruction.is_altered(operand))
-                    && common.print(instruction, operand, needs_comma, line)
-            });
-            needs_comma = is_written || printer.print(operand, needs_comma, line);
+            let start = line.as_bytes().len();
+            needs_comma = printer.print(operand, needs_comma, line);
+            note_span(start..line.as_bytes().len());
         }
     };
     match form.partner() {

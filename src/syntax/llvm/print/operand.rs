@@ -17,7 +17,7 @@ pub(super) struct Printer<'a> {
 
 impl Printer<'_> {
     /// Writes the operand with what separates it from the last; whether the next one needs a comma.
-    #[inline(never)]
+    #[inline]
     pub fn print(&self, operand: &Operand, needs_comma: bool, line: &mut Line) -> bool {
         line.put_if(needs_comma, b",");
         let value = self.instruction.value(operand);

@@ -1,0 +1,15 @@
+//! Links the program so that it starts sooner: many of its runs take less time than loading it.
+
+use std::env;
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    let has = |key, value: &str| env::var(key).is_ok_and(|all| all.split(',').any(|one| one == value));
+    if has("CARGO_CFG_TARGET_OS", "linux")
+        && has("CARGO_CFG_TARGET_ENV", "gnu")
+        && !has("CARGO_CFG_TARGET_FEATURE", "crt-static")
+    {
+        // At a fixed address, twenty thousand pointers in tables need no patching.
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
+}
