@@ -209,7 +209,7 @@ impl Instruction {
     }
 
     /// The operand's code, from 0 for `s0` to 511 for `v255`, and how many registers it takes. The code
-    /// is [`NO_CODE`](crate::NO_CODE) or more if it has none. Side bits, halves and formats are not applied.
+    /// is `NO_CODE` or more if it has none. Side bits, halves and formats are not applied.
     #[inline]
     pub(crate) fn code(&self, operand: &Operand) -> (u16, u8) {
         (

@@ -34,7 +34,7 @@ pub use encode::{Builder, Unencodable};
 pub use form::{Form, Mnemonic, Suffix, Traits};
 pub use image::Addresses;
 pub use instruction::{Instruction, MAX_WORDS, VgprBanks};
-pub use operand::{Kind, Modifier, NO_CODE, Operand, SourceModifiers, Style, Tags};
+pub use operand::{Kind, Modifier, Operand, SourceModifiers, Style, Tags};
 pub use register::{File, Half, Registers, Special};
 pub use tables::{Encoding, ModifierName, Role, Type};
 pub use value::{FloatConstant, Value};

@@ -12,7 +12,7 @@ flag_set! {
 }
 
 /// Operand codes are below this.
-pub const NO_CODE: u16 = 512;
+pub(crate) const NO_CODE: u16 = 512;
 
 /// A run of bits within one word: its width, then its position in the instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
