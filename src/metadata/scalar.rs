@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use gfxobj_yaml::parse_unsigned;
+
 use crate::Value;
 
 /// The value of an untagged scalar: the first of unsigned, signed, boolean and float that fits, or else a string.
@@ -15,24 +17,13 @@ pub fn resolve_plain(text: &[u8]) -> Value<'_> {
     };
     let number = || {
         let text = str::from_utf8(text).ok()?;
-        let negative = || 0i64.checked_sub_unsigned(unsigned(text.strip_prefix('-')?)?);
-        unsigned(text)
+        let negative = || 0i64.checked_sub_unsigned(parse_unsigned(text.strip_prefix('-')?)?);
+        parse_unsigned(text)
             .map(Value::UInt)
             .or_else(|| negative().map(Value::Int))
             .or_else(|| c_float(text).map(Value::Float))
     };
     may_be_number.then(number).flatten().unwrap_or(Value::String(text))
-}
-
-fn unsigned(text: &str) -> Option<u64> {
-    let (digits, radix) = match text.as_bytes() {
-        [b'0', b'x' | b'X', ..] => (&text[2..], 16),
-        [b'0', b'b' | b'B', ..] => (&text[2..], 2),
-        [b'0', b'o', ..] => (&text[2..], 8),
-        [b'0', _, ..] => (&text[1..], 8),
-        _ => (text, 10),
-    };
-    u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))
 }
 
 /// As C's `strtod` reads a whole string.

@@ -13,6 +13,7 @@
 //! # Ok::<(), gfxobj_yaml::Error>(())
 //! ```
 
+mod common;
 mod indentation;
 mod read;
 mod stream;
@@ -48,4 +49,16 @@ impl Error {
     pub fn new(position: Position, message: impl Into<String>) -> Self {
         Self { position, message: message.into(), lacks_value: false }
     }
+}
+
+/// Reads a scalar as LLVM reads an unsigned integer: `0x`, `0b` and `0o` give the base, and a leading zero means octal.
+pub fn parse_unsigned(text: &str) -> Option<u64> {
+    let (digits, radix) = match text.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (&text[2..], 16),
+        [b'0', b'b' | b'B', ..] => (&text[2..], 2),
+        [b'0', b'o', ..] => (&text[2..], 8),
+        [b'0', _, ..] => (&text[1..], 8),
+        _ => (text, 10),
+    };
+    u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))
 }

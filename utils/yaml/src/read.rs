@@ -1,5 +1,6 @@
 //! From the parser's events to a [`Document`].
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
@@ -16,6 +17,15 @@ pub const MOST_ALIASED_WEIGHT: u64 = 1 << 24;
 const MOST_BYTES: usize = 1 << 30;
 
 pub fn read(source: Source<'_>) -> Result<Document, Error> {
+    if source.text.len() > MOST_BYTES {
+        let start = Position { line: source.lines_before.saturating_add(1), column: 1 };
+        return Err(Error::new(start, "the document is larger than 1 GiB"));
+    }
+    crate::common::read(source).map_or_else(|| read_any(source), Ok)
+}
+
+/// Reads all of YAML, with the general parser.
+pub fn read_any(source: Source<'_>) -> Result<Document, Error> {
     let attempt = |text, shifts| Builder::new(source.lines_before, shifts).build(text);
     match attempt(source.text, Shifts::default()) {
         Err(error)
@@ -44,7 +54,7 @@ struct Open {
 }
 
 #[derive(Default)]
-struct Builder {
+pub struct Builder {
     document: Document,
     lines_before: u32,
     shifts: Shifts,
@@ -60,9 +70,6 @@ impl Builder {
 
     fn build(mut self, text: &str) -> Result<Document, Error> {
         let start = self.position(&Marker::new(0, 1, 0));
-        if text.len() > MOST_BYTES {
-            return Err(Error::new(start, "the document is larger than 1 GiB"));
-        }
         for event in Parser::new_from_str(text) {
             let (event, span) = event.map_err(|error| Error {
                 lacks_value: self.awaits_value(),
@@ -76,20 +83,21 @@ impl Builder {
         Ok(self.document)
     }
 
+    pub fn into_document(self) -> Document {
+        self.document
+    }
+
     fn take(&mut self, event: Event<'_>, position: Position) -> Result<(), Error> {
+        let spell = |tag: Option<Cow<'_, Tag>>| tag.map(|tag| format!("{}{}", tag.handle, tag.suffix));
         match event {
             Event::Scalar(text, style, anchor, tag) => {
-                let start = self.document.text.len() as u32;
-                self.document.text.push_str(&text);
-                let (end, plain) = (self.document.text.len() as u32, style == ScalarStyle::Plain);
-                let slot = self.push(position, Shape::Scalar { start, end, plain }, tag.as_deref());
-                self.finish(slot, anchor, Extent { weight: 1 + text.len() as u64, depth: 0 });
+                self.scalar(position, &text, style == ScalarStyle::Plain, anchor, spell(tag).as_deref());
             }
             Event::SequenceStart(anchor, tag) => {
-                self.begin(position, Shape::Sequence { end: 0 }, anchor, tag.as_deref())?;
+                self.begin(position, Shape::Sequence { end: 0 }, anchor, spell(tag).as_deref())?;
             }
             Event::MappingStart(anchor, tag) => {
-                self.begin(position, Shape::Mapping { end: 0 }, anchor, tag.as_deref())?;
+                self.begin(position, Shape::Mapping { end: 0 }, anchor, spell(tag).as_deref())?;
             }
             Event::SequenceEnd | Event::MappingEnd => self.end(),
             Event::Alias(anchor) => self.alias(anchor, position)?,
@@ -98,12 +106,20 @@ impl Builder {
         Ok(())
     }
 
-    fn begin(
+    #[inline(always)]
+    pub fn scalar(&mut self, position: Position, text: &str, plain: bool, anchor: usize, tag: Option<&str>) {
+        let start = self.document.text.len() as u32;
+        self.document.text.push_str(text);
+        let slot = self.push(position, Shape::Scalar { start, end: start + text.len() as u32, plain }, tag);
+        self.finish(slot, anchor, Extent { weight: 1 + text.len() as u64, depth: 0 });
+    }
+
+    pub fn begin(
         &mut self,
         position: Position,
         shape: Shape,
         anchor: usize,
-        tag: Option<&Tag>,
+        tag: Option<&str>,
     ) -> Result<(), Error> {
         self.check_depth(1, position)?;
         let slot = self.push(position, shape, tag);
@@ -111,7 +127,7 @@ impl Builder {
         Ok(())
     }
 
-    fn end(&mut self) {
+    pub fn end(&mut self) {
         let Some(open) = self.open.pop() else { return };
         let count = self.document.slots.len() as u32;
         if let Shape::Sequence { end } | Shape::Mapping { end } =
@@ -143,16 +159,18 @@ impl Builder {
         Ok(())
     }
 
-    fn push(&mut self, position: Position, shape: Shape, tag: Option<&Tag>) -> u32 {
+    #[inline(always)]
+    fn push(&mut self, position: Position, shape: Shape, tag: Option<&str>) -> u32 {
         let slot = self.document.slots.len() as u32;
         self.document.slots.push(Slot { position, shape });
         if let Some(tag) = tag {
-            self.document.tags.push((slot, format!("{}{}", tag.handle, tag.suffix)));
+            self.document.tags.push((slot, tag.to_owned()));
         }
         slot
     }
 
     /// Accounts for a complete node. The parser numbers anchors from 1.
+    #[inline(always)]
     fn finish(&mut self, slot: u32, anchor: usize, extent: Extent) {
         if anchor != 0 {
             self.anchors.insert(anchor, (slot, extent));

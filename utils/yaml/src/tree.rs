@@ -20,7 +20,7 @@ pub(crate) struct Slot {
 
 /// The children of a collection are the slots after it, up to `end`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Shape {
+pub enum Shape {
     Scalar { start: u32, end: u32, plain: bool },
     Sequence { end: u32 },
     Mapping { end: u32 },

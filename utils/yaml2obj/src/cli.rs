@@ -36,7 +36,7 @@ struct Flags {
 }
 
 fn byte_count(text: &str) -> Result<u64, &'static str> {
-    crate::read::parse_number(text).ok_or("not a number")
+    gfxobj_yaml::parse_unsigned(text).ok_or("not a number")
 }
 
 fn run(args: &[OsString], context: &mut Context<'_>) -> Status {

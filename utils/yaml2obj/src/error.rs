@@ -61,6 +61,7 @@ impl Error {
             }
             Self::Text(faults) => {
                 let text = String::from_utf8_lossy(text);
+                let text = crate::with_line_feeds(&text);
                 let quoted = faults.iter().map(|fault| fault.render(text.trim_start_matches('\u{feff}')));
                 quoted.collect::<String>() + "yaml2obj: error: failed to parse YAML input: Invalid argument\n"
             }

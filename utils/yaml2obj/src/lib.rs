@@ -1,4 +1,4 @@
-//! Writes the ELF file that a YAML document describes, as LLVM's yaml2obj does.
+//! Writes the ELF file or offload binary that a YAML document describes, as LLVM's yaml2obj does.
 //!
 //! ```
 //! let yaml = "--- !ELF\nFileHeader: { Class: ELFCLASS64, Data: ELFDATA2LSB, Type: ET_REL }";
@@ -11,14 +11,20 @@ mod description;
 mod encoder;
 mod error;
 mod macros;
+mod offload;
 mod read;
 mod write;
+
+use std::borrow::Cow;
 
 use gfxobj_yaml::Position;
 
 pub use cli::TOOL;
 pub use error::{Error, Fault};
 pub use macros::Macros;
+
+const OTHER_FORMATS: [&str; 9] =
+    ["COFF", "mach-o", "fat-mach-o", "WASM", "XCOFF", "GOFF", "Arch", "minidump", "dxcontainer"];
 
 /// The settings of a conversion.
 #[derive(Clone, Copy, Debug)]
@@ -38,10 +44,26 @@ impl Default for Options {
 /// Converts one document of a YAML stream whose [`Macros`] are already expanded.
 pub fn convert(stream: &[u8], options: &Options) -> Result<Vec<u8>, Error> {
     let stream = str::from_utf8(stream).map_err(|error| not_text(&stream[..error.valid_up_to()]))?;
+    let stream = with_line_feeds(stream);
     let wanted = options.document.checked_sub(1);
-    let source = wanted.and_then(|index| gfxobj_yaml::documents(stream).nth(index));
+    let source = wanted.and_then(|index| gfxobj_yaml::documents(&stream).nth(index));
     let document = source.ok_or_else(|| Error::no_document(options.document))?.parse()?;
-    write::write(&read::read(document.root())?, options.max_size)
+    let root = document.root();
+    let refusal = match root.tag() {
+        Some("!ELF") => return write::write(&read::read(root)?, options.max_size),
+        Some("!Offload") => return offload::convert(root),
+        Some(tag) if OTHER_FORMATS.contains(&tag.trim_start_matches('!')) => {
+            format!("'{tag}' documents are not supported, only '!ELF' and '!Offload'")
+        }
+        Some(tag) => format!("YAML Object File unsupported document type tag '{tag}'!"),
+        None => "YAML Object File missing document type tag!".to_owned(),
+    };
+    Err(Error::at(root, refusal))
+}
+
+/// Mends a text whose lines all end in a lone CR.
+fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    if text.contains('\n') { text.into() } else { text.replace('\r', "\n").into() }
 }
 
 fn not_text(valid: &[u8]) -> Error {

@@ -68,3 +68,14 @@ fn line_ends_and_a_byte_order_mark_change_nothing() {
     let [clean, saved] = [SAMPLE, &saved].map(|text| convert(text.as_bytes(), &Options::default()).unwrap());
     assert_eq!(clean, saved);
 }
+
+#[test]
+fn texts_as_people_save_them() {
+    let clean = "# a file\n--- !ELF\nFileHeader:\n  Class: ELFCLASS64\n  Data: ELFDATA2LSB\n  Type: ET_REL\n";
+    let convert = |text: &str| {
+        gfxobj_yaml2obj::convert(text.as_bytes(), &Default::default()).map_err(|error| error.to_string())
+    };
+    assert_eq!(convert(&clean.replace('\n', "\r")).unwrap(), convert(clean).unwrap());
+    let pasted = convert(&format!("{clean}  Entry:\u{a0}4: 0\n")).unwrap_err();
+    assert!(pasted.ends_with("unknown key 'Entry:<U+00A0>4'"), "{pasted}");
+}

@@ -1,16 +1,14 @@
 //! The keys that a section's type gives it.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use gfxobj_elf_names::{
     self as names, SHT_LLVM_ADDRSIG, SHT_LLVM_CALL_GRAPH_PROFILE, SHT_LLVM_LINKER_OPTIONS,
 };
 use gfxobj_yaml::Node;
+use gfxobj_yaml::parse_unsigned;
 use object::elf::{self, Machine, SectionType};
 
-use super::values::{
-    Fields, Result, bytes, constant, hex, list, named, number, parse_number, record, records, text,
-};
+use super::values::{Fields, Result, bytes, constant, hex, list, named, number, record, records, text};
 use crate::Error;
 use crate::description::{
     Body, FileHeader, Info, NeededVersion, Note, Relocation, VersionDefinition, VersionNeed, written_name,
@@ -233,7 +231,7 @@ fn relocations<'a>(node: Node<'a>, header: &FileHeader<'_>) -> Result<Vec<Reloca
     let mut known = HashMap::new();
     let mut relocation_type = |node: Node<'a>| {
         let lookup = |name: &&str| {
-            parse_number(name).is_none().then(|| names::relocation_type(header.machine.0, name))?
+            parse_unsigned(name).is_none().then(|| names::relocation_type(header.machine.0, name))?
         };
         let kind = *known.entry(text(node)?).or_insert_with_key(lookup);
         kind.map_or_else(|| hex::<32>(node).map(|kind| kind as u32), Ok)
@@ -258,8 +256,8 @@ fn addend(node: Node<'_>, bits: u32) -> Result<i64> {
     let word = node.text().unwrap_or_default();
     let value = match word.strip_prefix('-') {
         Some(digits) if digits.starts_with("0x") => None,
-        Some(digits) => parse_number(digits).filter(|&size| size <= 1 << (bits - 1)).map(u64::wrapping_neg),
-        None => parse_number(word).filter(|&value| value <= u64::MAX >> (64 - bits)),
+        Some(digits) => parse_unsigned(digits).filter(|&size| size <= 1 << (bits - 1)).map(u64::wrapping_neg),
+        None => parse_unsigned(word).filter(|&value| value <= u64::MAX >> (64 - bits)),
     };
     value.map(u64::cast_signed).ok_or_else(|| Error::at(node, "invalid number"))
 }

@@ -1,7 +1,6 @@
 //! The parts that every file has, whether or not its document names them.
 
-use std::collections::HashSet;
-
+use foldhash::{HashSet, HashSetExt};
 use object::elf::{SHT_DYNSYM, SHT_NULL, SHT_PROGBITS, SHT_STRTAB, SHT_SYMTAB, SectionType};
 
 use crate::Error;

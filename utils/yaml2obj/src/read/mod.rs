@@ -3,31 +3,19 @@
 mod bodies;
 mod implicit;
 mod sections;
-mod values;
+pub mod values;
 
 use gfxobj_elf_names as names;
-use gfxobj_yaml::Node;
+use gfxobj_yaml::{Node, parse_unsigned};
 use object::elf::{ELFCLASS64, ELFDATA2LSB, FileType, Machine};
 
 use crate::Error;
 use crate::description::{Description, FileHeader, Home, Segment, Symbol};
 use crate::encoder::Encoding;
-pub use values::parse_number;
 use values::{Fields, Result, choice, constant, flags, hex, list, named, number, record, records, text};
 
-const OTHER_FORMATS: [&str; 10] =
-    ["COFF", "mach-o", "fat-mach-o", "WASM", "XCOFF", "GOFF", "Arch", "minidump", "Offload", "dxcontainer"];
-
 pub fn read(root: Node<'_>) -> Result<Description<'_>> {
-    let refusal = match root.tag() {
-        Some("!ELF") => return implicit::complete(record(description)(root)?),
-        Some(tag) if OTHER_FORMATS.contains(&tag.trim_start_matches('!')) => {
-            format!("'{tag}' documents are not supported, only '!ELF'")
-        }
-        Some(tag) => format!("YAML Object File unsupported document type tag '{tag}'!"),
-        None => "YAML Object File missing document type tag!".to_owned(),
-    };
-    Err(Error::at(root, refusal))
+    implicit::complete(record(description)(root)?)
 }
 
 fn description<'a>(fields: &mut Fields<'a>) -> Result<Description<'a>> {
@@ -113,7 +101,7 @@ fn symbol<'a>(fields: &mut Fields<'a>, machine: u16) -> Result<Symbol<'a>> {
     };
     let other_bits = |node: Node<'_>| {
         let word = text(node)?;
-        let bits = names::symbol_other_flags(machine).value(word).or_else(|| parse_number(word));
+        let bits = names::symbol_other_flags(machine).value(word).or_else(|| parse_unsigned(word));
         bits.and_then(|bits| u8::try_from(bits).ok()).ok_or_else(|| {
             Error::at(node, format!("an unknown value is used for symbol's 'Other' field: {word}"))
         })

@@ -1,23 +1,11 @@
 //! Readers of single values, and of a mapping's keys.
 
 use gfxobj_elf_names::Names;
-use gfxobj_yaml::{Node, Value};
+use gfxobj_yaml::{Node, Value, parse_unsigned};
 
 use crate::Error;
 
 pub type Result<T> = std::result::Result<T, Error>;
-
-/// Reads an unsigned integer: `0x`, `0b` and `0o` give the base, and a leading zero means octal.
-pub fn parse_number(text: &str) -> Option<u64> {
-    let (digits, radix) = match text.as_bytes() {
-        [b'0', b'x' | b'X', ..] => (&text[2..], 16),
-        [b'0', b'b' | b'B', ..] => (&text[2..], 2),
-        [b'0', b'o', ..] => (&text[2..], 8),
-        [b'0', _, ..] => (&text[1..], 8),
-        _ => (text, 10),
-    };
-    u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))
-}
 
 pub fn text(node: Node<'_>) -> Result<&str> {
     node.text().ok_or_else(|| Error::at(node, "unexpected scalar"))
@@ -33,7 +21,7 @@ pub fn number<const BITS: u32>(node: Node<'_>) -> Result<u64> {
 }
 
 fn bounded(node: Node<'_>, bits: u32) -> std::result::Result<u64, &'static str> {
-    let value = node.text().and_then(parse_number).ok_or("invalid")?;
+    let value = node.text().and_then(parse_unsigned).ok_or("invalid")?;
     if value <= u64::MAX >> (64 - bits) { Ok(value) } else { Err("out of range") }
 }
 
@@ -72,9 +60,11 @@ pub fn boolean(node: Node<'_>) -> Result<bool> {
 }
 
 pub fn bytes(node: Node<'_>) -> Result<Vec<u8>> {
-    ::hex::decode(text(node)?).map_err(|error| {
+    let digits = text(node)?;
+    let mut bytes = vec![0; digits.len() / 2];
+    const_hex::decode_to_slice(digits, &mut bytes).map(|()| bytes).map_err(|error| {
         let rule = match error {
-            ::hex::FromHexError::OddLength => "an even number of nybbles",
+            const_hex::FromHexError::OddLength => "an even number of nybbles",
             _ => "only hex digits",
         };
         Error::at(node, format!("BinaryRef hex string must contain {rule}."))
@@ -142,9 +132,12 @@ impl<'a> Fields<'a> {
         let Some(left) = self.entries.iter().find(|entry| !entry.taken) else { return Ok(self.entries) };
         let repeated = self.entries.iter().any(|entry| entry.taken && entry.name == left.name);
         let problem = if repeated { "duplicated mapping" } else { "unknown" };
-        Err(Error::at(left.key, format!("{problem} key '{}'", left.name)))
+        // A no-break space, as in text copied from a web page, would look like any other.
+        let name = left.name.replace('\u{a0}', "<U+00A0>");
+        Err(Error::at(left.key, format!("{problem} key '{name}'")))
     }
 
+    #[inline(always)]
     fn take(&mut self, name: &str) -> Option<Node<'a>> {
         let entry = self.entries.iter_mut().find(|entry| entry.name == name)?;
         entry.taken = true;
@@ -152,6 +145,7 @@ impl<'a> Fields<'a> {
     }
 
     /// The value of a key, unless that is `<none>`, which stands for leaving the key out.
+    #[inline(always)]
     pub fn get(&mut self, name: &str) -> Option<Node<'a>> {
         self.take(name).filter(|value| !(value.is_plain() && value.text() == Some("<none>")))
     }
@@ -160,6 +154,7 @@ impl<'a> Fields<'a> {
         self.get(name).is_some()
     }
 
+    #[inline(always)]
     pub fn optional<T>(&mut self, name: &str, read: impl FnOnce(Node<'a>) -> Result<T>) -> Result<Option<T>> {
         self.get(name).map(read).transpose()
     }

@@ -1,9 +1,9 @@
 //! The numbers of sections and symbols, by name.
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
+use gfxobj_yaml::parse_unsigned;
 
 use crate::description::{Description, Listing, PartKind, Symbol};
-use crate::read::parse_number;
 
 /// What a reference is made by.
 #[derive(Clone, Copy)]
@@ -80,7 +80,7 @@ impl<'a> Indices<'a> {
 }
 
 fn resolve(indices: &HashMap<&str, u64>, name: &str) -> Option<u64> {
-    indices.get(name).copied().or_else(|| parse_number(name).filter(|&index| index <= u32::MAX.into()))
+    indices.get(name).copied().or_else(|| parse_unsigned(name).filter(|&index| index <= u32::MAX.into()))
 }
 
 /// Each section must be chosen exactly once.

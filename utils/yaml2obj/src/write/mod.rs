@@ -15,6 +15,7 @@ use crate::description::{Description, Listing, Part, PartKind};
 use headers::SectionHeader;
 use image::Image;
 use indices::Indices;
+pub use strings::StringTable;
 use strings::Strings;
 
 const TOO_LARGE: &str =

@@ -1,8 +1,8 @@
 //! Program headers.
 
-use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
+use foldhash::HashMap;
 use object::elf::SHT_NOBITS;
 
 use super::headers::SectionHeader;

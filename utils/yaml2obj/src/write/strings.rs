@@ -1,7 +1,8 @@
 //! String tables.
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
+
+use foldhash::HashMap;
 
 use crate::description::{Body, Description, Symbol, written_name};
 
@@ -9,12 +10,12 @@ use crate::description::{Body, Description, Symbol, written_name};
 pub struct StringTable {
     pub bytes: Vec<u8>,
     /// In the order that the strings were given.
-    offsets: Vec<u64>,
+    pub offsets: Vec<u64>,
 }
 
 impl StringTable {
     /// Descending order of the reversed strings puts each right after one that it ends, if any.
-    fn new(strings: &[&str]) -> Self {
+    pub fn new(strings: &[&str]) -> Self {
         let mut order: Vec<_> =
             strings.iter().enumerate().map(|(index, text)| (ending(text), index)).collect();
         order.sort_unstable_by(|a, b| {
