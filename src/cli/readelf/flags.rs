@@ -61,6 +61,9 @@ pub struct Flags {
     /// The section groups
     #[arg(short = 'g', long, alias = "elf-section-groups")]
     section_groups: bool,
+    /// The lengths of the hash tables' chains
+    #[arg(short = 'I', long, alias = "elf-hash-histogram")]
+    histogram: bool,
     /// The bytes of a section, by name or number [repeatable]
     #[arg(short = 'x', long, value_name = "SECTION")]
     hex_dump: Vec<String>,
@@ -142,6 +145,7 @@ impl Flags {
                 hex_dumps: self.hex_dump.clone(),
                 versions: self.all || self.version_info,
                 groups: self.all || self.section_groups,
+                histograms: self.all || self.histogram,
                 notes: self.all || self.notes,
             },
             demangle: self.demangle,

@@ -10,7 +10,7 @@ use clap::CommandFactory;
 use gfxobj::analysis::Target;
 use gfxobj::container::{Content, Entry, Input, Slot};
 use gfxobj::listing::objdump::archive;
-use gfxobj::listing::readelf::{self, Options, Page, Parts, Severity, Style};
+use gfxobj::listing::readelf::{self, Options, Output, Page, Parts, Severity, Style};
 use gfxobj::parallel;
 use gfxobj::selection::Selection;
 use gfxobj_tool::{Contents, Context, Status, Tool, describe_io_error, parse_args};
@@ -37,7 +37,8 @@ fn run(args: &[OsString], context: &mut Context<'_>, style: Style) -> Status {
         Ok(flags) => flags,
         Err(status) => return status,
     };
-    let mut printer = Printer { program: program_name(args), context, has_failed: false };
+    let mut printer =
+        Printer { program: program_name(args), context, subject: None, written: Ok(()), has_failed: false };
     let options = flags.options(style);
     if options.style == Style::Gnu && options.parts == Parts::default() && !flags.offloading {
         printer.say(Severity::Error, "nothing to show: give an option such as --notes or --all");
@@ -48,7 +49,20 @@ fn run(args: &[OsString], context: &mut Context<'_>, style: Style) -> Status {
     let selection = Selection::new(&[], flags.targets.clone(), &[]);
     let reader = Reader { selection, flags: &flags, options: &options, cwd: printer.context.cwd };
     let items = flags.inputs.iter().flat_map(|path| reader.items(path, stdin.take_if(|_| path == "-")));
-    let written = parallel::map_in_order(items, |item| reader.list(item), |listed| printer.print(listed));
+    let mut items = items.peekable();
+    let written = match (items.next(), items.peek()) {
+        // Alone, a listing need not be kept until its turn.
+        (Some(only), None) => printer.print(only.name(), |out| reader.list(&only, out)),
+        (first, _) => parallel::map_in_order(
+            first.into_iter().chain(items),
+            |item| {
+                let mut page = Page::default();
+                reader.list(&item, &mut page);
+                (item.name(), page)
+            },
+            |(name, page)| printer.print(name, |out| page.replay(out)),
+        ),
+    };
     if let Some(error) = written.err().filter(|error| error.kind() != ErrorKind::BrokenPipe) {
         printer.say(Severity::Error, &format!("cannot write the listing: {}", describe_io_error(&error)));
     }
@@ -74,8 +88,17 @@ enum Item<'a> {
     Failure(String),
 }
 
-/// A page and the name of its file, or a message that already names it.
-type Listed = Result<(String, Page), String>;
+impl Item<'_> {
+    /// A failure's message already has it.
+    fn name(&self) -> Option<String> {
+        match self {
+            Self::Elf { name, .. } => Some(name.clone()),
+            Self::Entry(entry) => Some(super::objdump::entry_name(entry)),
+            Self::Offloading(path, _) => Some(path.display().to_string()),
+            Self::Failure(_) => None,
+        }
+    }
+}
 
 struct Reader<'a> {
     flags: &'a Flags,
@@ -140,56 +163,61 @@ impl<'a> Reader<'a> {
         Box::new(items.chain(absence.map(Item::Failure)))
     }
 
-    fn list(&self, item: Item<'_>) -> Listed {
-        let mut page = Page::default();
-        let (name, bytes, titled) = match &item {
-            Item::Elf { name, contents, titled } => (name.clone(), &contents[..], *titled),
-            Item::Entry(entry) => (super::objdump::entry_name(entry), entry.bytes(), true),
+    fn list(&self, item: &Item<'_>, out: &mut dyn Output) {
+        let (bytes, titled) = match item {
+            Item::Elf { contents, titled, .. } => (&contents[..], *titled),
+            Item::Entry(entry) => (entry.bytes(), true),
             Item::Offloading(path, contents) => {
                 let wanted = |slot: &Slot| {
                     let target = slot.claimed_target().map(Target::named);
                     self.flags.targets.is_empty()
                         || target.is_some_and(|target| self.selection.takes_target(&target))
                 };
-                readelf::offloading(path, contents, wanted, &mut page);
+                readelf::offloading(path, contents, wanted, out);
                 if !contents.starts_with(&object::elf::ELFMAG) {
-                    return Ok((path.display().to_string(), page));
+                    return;
                 }
-                (path.display().to_string(), &contents[..], self.flags.inputs.len() > 1)
+                (&contents[..], self.flags.inputs.len() > 1)
             }
-            Item::Failure(message) => return Err(message.clone()),
+            Item::Failure(message) => return out.message(Severity::Error, message.clone()),
         };
-        readelf::list(&name, bytes, self.options, titled, &mut page);
-        Ok((name, page))
+        readelf::list(&item.name().unwrap_or_default(), bytes, self.options, titled, out);
     }
 }
 
 struct Printer<'a, 'streams> {
     program: String,
     context: &'a mut Context<'streams>,
+    /// The file that messages are about.
+    subject: Option<String>,
+    written: io::Result<()>,
     has_failed: bool,
 }
 
-impl Printer<'_, '_> {
-    fn print(&mut self, listed: Listed) -> io::Result<()> {
-        let (name, mut page) = match listed {
-            Ok(listed) => listed,
-            Err(message) => {
-                self.say(Severity::Error, &message);
-                return Ok(());
-            }
-        };
+impl Output for Printer<'_, '_> {
+    fn text(&mut self, text: &mut Vec<u8>) {
         if self.context.terminals.stdout {
             let is_harmful = |byte: &&mut u8| byte.is_ascii_control() && !b"\n\t".contains(byte);
-            page.text.iter_mut().filter(is_harmful).for_each(|byte| *byte = b'?');
+            text.iter_mut().filter(is_harmful).for_each(|byte| *byte = b'?');
         }
-        let mut written = 0;
-        for message in &page.messages {
-            self.context.stdout.write_all(&page.text[written..message.position])?;
-            written = message.position;
-            self.say(message.severity, &format!("'{name}': {}", message.text));
+        if self.written.is_ok() {
+            self.written = self.context.stdout.write_all(text);
         }
-        self.context.stdout.write_all(&page.text[written..])
+    }
+
+    fn message(&mut self, severity: Severity, text: String) {
+        let subject = self.subject.as_ref().map(|name| format!("'{name}': ")).unwrap_or_default();
+        if self.written.is_ok() {
+            self.say(severity, &(subject + &text));
+        }
+    }
+}
+
+impl Printer<'_, '_> {
+    fn print(&mut self, subject: Option<String>, list: impl FnOnce(&mut dyn Output)) -> io::Result<()> {
+        self.subject = subject;
+        list(self);
+        std::mem::replace(&mut self.written, Ok(()))
     }
 
     fn say(&mut self, severity: Severity, message: &str) {

@@ -2,27 +2,27 @@
 
 use gfxobj_code_object::Section;
 
-use super::page::say;
-use super::{File, Page};
+use super::pen::say;
+use super::text::{Hex, HexRow, Printable, Right};
+use super::{File, Pen};
 
-pub fn strings(file: &File<'_>, out: &mut Page) {
+pub fn strings(file: &File<'_>, out: &mut Pen<'_>) {
     dump(file, "String", &file.options.parts.string_dumps, out, |_, bytes, out| {
         let mut offset = 0;
         for string in bytes.split(|&byte| byte == 0) {
             if !string.is_empty() {
-                out.put(format_args!("[{offset:6x}] "));
-                out.printable(string).raw("\n");
+                out.line(("[", Right(6, Hex(offset as u64, 1)), "] ", Printable(string)));
             }
             offset += string.len() + 1;
         }
     });
 }
 
-pub fn hex(file: &File<'_>, out: &mut Page) {
+pub fn hex(file: &File<'_>, out: &mut Pen<'_>) {
     dump(file, "Hex", &file.options.parts.hex_dumps, out, |section, bytes, out| {
         for (bytes, offset) in bytes.chunks(16).zip((0..).step_by(16)) {
-            out.put(format_args!("{:#010x} ", section.address.wrapping_add(offset)));
-            out.hex_row(bytes, b"0123456789abcdef").printable(bytes).raw("\n");
+            let address = Hex(section.address.wrapping_add(offset), 8);
+            out.line(("0x", address, " ", HexRow { bytes, capitals: false }, Printable(bytes)));
         }
     });
 }
@@ -32,8 +32,8 @@ fn dump(
     file: &File<'_>,
     form: &str,
     wanted: &[String],
-    out: &mut Page,
-    print: fn(&Section<'_>, &[u8], &mut Page),
+    out: &mut Pen<'_>,
+    print: fn(&Section<'_>, &[u8], &mut Pen<'_>),
 ) {
     let names: Vec<_> = file.sections.iter().map(|section| file.section_name(section, out)).collect();
     let means = |word: &String, index: usize| {

@@ -6,8 +6,8 @@ use gfxobj_code_object::{DynamicEntry, constants as elf, string_at};
 use gfxobj_elf_names as names;
 
 use super::file::UNREADABLE;
-use super::page::say;
-use super::{File, Page};
+use super::pen::say;
+use super::{File, Page, Pen};
 
 #[derive(Default)]
 struct Dynamic<'a> {
@@ -18,7 +18,7 @@ struct Dynamic<'a> {
 }
 
 impl<'a> Dynamic<'a> {
-    fn read(file: &File<'a>, out: &mut Page) -> Self {
+    fn read(file: &File<'a>, out: &mut Pen<'_>) -> Self {
         let table = out.check("unable to read the dynamic table", file.dynamic_table());
         let (offset, mut entries) = table.unwrap_or_default();
         if let Some(end) = entries.iter().position(|entry| entry.tag == elf::DT_NULL) {
@@ -27,7 +27,7 @@ impl<'a> Dynamic<'a> {
         Self { offset, strings: file.dynamic_strings(&entries), entries }
     }
 
-    fn string(&self, offset: u64, out: &mut Page) -> Cow<'a, str> {
+    fn string(&self, offset: u64, out: &mut Pen<'_>) -> Cow<'a, str> {
         match self.strings.map(|strings| string_at(strings, offset)) {
             Some(Some(text)) => return String::from_utf8_lossy(text),
             Some(None) => {
@@ -38,7 +38,7 @@ impl<'a> Dynamic<'a> {
         UNREADABLE.into()
     }
 
-    fn strings_of(&self, tag: elf::DynamicTag, out: &mut Page) -> Vec<Cow<'a, str>> {
+    fn strings_of(&self, tag: elf::DynamicTag, out: &mut Pen<'_>) -> Vec<Cow<'a, str>> {
         self.entries
             .iter()
             .filter(|entry| entry.tag == tag)
@@ -46,7 +46,7 @@ impl<'a> Dynamic<'a> {
             .collect()
     }
 
-    fn value(&self, entry: &DynamicEntry, is_gnu: bool, out: &mut Page) -> String {
+    fn value(&self, entry: &DynamicEntry, is_gnu: bool, out: &mut Pen<'_>) -> String {
         let value = entry.value;
         let mut string = |label| format!("{label}: [{}]", self.string(value, out));
         let words = |flags: names::Names| {
@@ -77,17 +77,20 @@ impl<'a> Dynamic<'a> {
 }
 
 pub fn load_name<'a>(file: &File<'a>) -> Option<Cow<'a, str>> {
-    let unheard = &mut Page::default();
-    Dynamic::read(file, unheard).strings_of(elf::DT_SONAME, unheard).pop()
+    let mut name = None;
+    Pen::with(&mut Page::default(), |unheard| {
+        name = Dynamic::read(file, unheard).strings_of(elf::DT_SONAME, unheard).pop();
+    });
+    name
 }
 
-pub fn needed_libraries(file: &File<'_>, out: &mut Page) {
+pub fn needed_libraries(file: &File<'_>, out: &mut Pen<'_>) {
     let mut libraries = Dynamic::read(file, out).strings_of(elf::DT_NEEDED, out);
     libraries.sort();
     out.block("NeededLibraries [", |out| libraries.iter().for_each(|library| say!(out, "{library}")));
 }
 
-pub fn list(file: &File<'_>, out: &mut Page) {
+pub fn list(file: &File<'_>, out: &mut Pen<'_>) {
     let (table, digits) = (Dynamic::read(file, out), file.address_width());
     let tag_of = |entry: &DynamicEntry| entry.tag.0.cast_unsigned() & u64::MAX >> (64 - 4 * digits);
     let type_of = |entry: &DynamicEntry| {

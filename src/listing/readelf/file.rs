@@ -1,14 +1,21 @@
 //! An ELF file that may be damaged: what cannot be read becomes a warning and a placeholder.
 
 use std::borrow::Cow;
+use std::fmt::{self, Display};
 use std::ops::Deref;
 
 use gfxobj_code_object::{Elf, Error, Section, Segment, constants as elf, string_at};
 use gfxobj_elf_names as names;
 
-use super::{Options, Page, Style};
+use super::{Options, Pen, Style};
 
 pub const UNREADABLE: &str = "<?>";
+
+/// `from_utf8_lossy` alone is slower on text that is sound.
+#[inline]
+pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from)
+}
 
 pub struct File<'a> {
     elf: Elf<'a>,
@@ -40,12 +47,12 @@ impl<'a> File<'a> {
         !matches!(self.section_names, Ok(None))
     }
 
-    pub fn section_name(&self, section: &Section<'_>, out: &mut Page) -> Cow<'a, str> {
+    pub fn section_name(&self, section: &Section<'_>, out: &mut Pen<'_>) -> Cow<'a, str> {
         let offset = section.name_offset;
         let problem = match &self.section_names {
             Ok(_) if offset == 0 => return "".into(),
             Ok(table) => match table.and_then(|table| string_at(table, offset.into())) {
-                Some(name) => return String::from_utf8_lossy(name),
+                Some(name) => return lossy(name),
                 None => format!(
                     "a section [index {}] has an invalid sh_name ({offset:#x}) offset which goes past the end of \
                      the section name string table",
@@ -59,7 +66,7 @@ impl<'a> File<'a> {
     }
 
     /// The name of the section with an index that the file gives.
-    pub fn section_name_at(&self, index: usize, out: &mut Page) -> Cow<'a, str> {
+    pub fn section_name_at(&self, index: usize, out: &mut Pen<'_>) -> Cow<'a, str> {
         match self.sections.get(index) {
             Some(section) => self.section_name(section, out),
             None => {
@@ -73,16 +80,26 @@ impl<'a> File<'a> {
         names::section_types(self.machine()).name(section.kind.0.into()).unwrap_or("Unknown")
     }
 
-    pub fn describe(&self, section: &Section<'_>) -> String {
-        format!("{} section with index {}", self.section_type(section), section.index)
+    pub fn describe(&self, section: &Section<'_>) -> impl Display + use<> {
+        let (kind, index) = (self.section_type(section), section.index);
+        fmt::from_fn(move |out| write!(out, "{kind} section with index {index}"))
     }
 
     pub fn sections_of(&self, kind: elf::SectionType) -> impl Iterator<Item = &Section<'a>> {
         self.sections.iter().filter(move |section| section.kind == kind)
     }
 
-    pub fn segments_or_warn(&self, purpose: &str, out: &mut Page) -> Vec<Segment> {
+    pub fn segments_or_warn(&self, purpose: &str, out: &mut Pen<'_>) -> Vec<Segment> {
         out.check(format_args!("unable to {purpose}"), self.segments()).unwrap_or_default()
+    }
+
+    /// Where in the file the address in a dynamic entry leads.
+    pub fn dynamic_offset(&self, tag: elf::DynamicTag) -> Option<u64> {
+        let address = self.dynamic_entries().ok()?.iter().find(|entry| entry.tag == tag)?.value;
+        self.segments().ok()?.iter().filter(|segment| segment.kind == elf::PT_LOAD).find_map(|segment| {
+            let inside = address.checked_sub(segment.address).filter(|&inside| inside < segment.file_size);
+            segment.offset.checked_add(inside?)
+        })
     }
 
     /// The contents of a section as 32-bit words.

@@ -3,15 +3,16 @@
 use gfxobj_code_object::constants as elf;
 
 use super::file::UNREADABLE;
-use super::page::say;
+use super::pen::say;
 use super::symbols::Table;
-use super::{File, Page};
+use super::text::{Right, numbered};
+use super::{File, Pen};
 
-pub fn list(file: &File<'_>, out: &mut Page) {
+pub fn list(file: &File<'_>, out: &mut Pen<'_>) {
     if file.is_gnu() { groups(file, out) } else { out.block("Groups {", |out| groups(file, out)) }
 }
 
-fn groups(file: &File<'_>, out: &mut Page) {
+fn groups(file: &File<'_>, out: &mut Pen<'_>) {
     let Some(first) = file.section_by_kind(elf::SHT_GROUP) else {
         return match file.is_gnu() {
             true => say!(out, "There are no section groups in this file."),
@@ -21,7 +22,7 @@ fn groups(file: &File<'_>, out: &mut Page) {
     // A relocatable file has only one symbol table.
     let table = file.sections.get(first.link as usize).map(|table| Table::read(file, table, out));
     for section in file.sections_of(elf::SHT_GROUP) {
-        let context = format!("unable to get the content of the {}", file.describe(section));
+        let context = format_args!("unable to get the content of the {}", file.describe(section));
         let words = out.check(context, file.words(section)).unwrap_or_default();
         let (&flags, members) = words.split_first().unwrap_or((&0, &[]));
         let kind = if flags & elf::GRP_COMDAT.0 != 0 { "COMDAT" } else { "(unknown)" };
@@ -32,20 +33,20 @@ fn groups(file: &File<'_>, out: &mut Page) {
             members.iter().map(|&index| (index, file.section_name_at(index as usize, out))).collect();
         if file.is_gnu() {
             let (index, count) = (section.index, members.len());
-            say!(out, "\n{kind} group section [{index:5}] `{name}' [{signature}] contains {count} sections:");
-            say!(out, "   [Index]    Name");
-            members.iter().for_each(|(index, name)| say!(out, "   [{index:5}]   {name}"));
+            out.put(("\n", kind, " group section [", Right(5, index), "] `", name));
+            out.line(("' [", signature, "] contains ", count, " sections:\n   [Index]    Name"));
+            members.iter().for_each(|(index, name)| out.line(("   [", Right(5, index), "]   ", name)));
             continue;
         }
         out.block("Group {", |out| {
-            out.field("Name", format_args!("{name} ({})", section.name_offset));
+            out.field("Name", numbered(name, section.name_offset));
             out.field("Index", section.index);
             out.field("Link", section.link);
             out.field("Info", section.info);
             out.named("Type", Some(kind), flags);
             out.field("Signature", signature);
             out.block("Section(s) in group [", |out| {
-                members.iter().for_each(|(index, name)| say!(out, "{name} ({index})"));
+                members.iter().for_each(|(index, name)| out.line(numbered(name, index)));
             });
         });
     }

@@ -4,24 +4,24 @@ use gfxobj_code_object::constants as elf;
 use gfxobj_elf_names::{self as names, Constant};
 use gfxobj_gpu::Processor;
 
-use super::page::{row, say};
-use super::{File, Page, dynamic};
+use super::pen::{row, say};
+use super::{File, Pen, dynamic};
 use crate::listing::objdump;
 
 /// The lines that start every listing in the LLVM style.
-pub fn summary(file: &File<'_>, out: &mut Page) {
+pub fn summary(file: &File<'_>, out: &mut Pen<'_>) {
     out.field("Format", objdump::format_name(file));
     out.field("Arch", objdump::machine_names(file).1);
     out.field("AddressSize", format_args!("{}bit", 4 * file.address_width()));
     out.field("LoadName", dynamic::load_name(file).as_deref().unwrap_or("<Not found>"));
 }
 
-pub fn list(file: &File<'_>, out: &mut Page) {
+pub fn list(file: &File<'_>, out: &mut Pen<'_>) {
     let Some(ident) = file.data.first_chunk() else { return };
     if file.is_gnu() { gnu(file, ident, out) } else { out.block("ElfHeader {", |out| llvm(file, ident, out)) }
 }
 
-fn gnu(file: &File<'_>, ident: &[u8; 16], out: &mut Page) {
+fn gnu(file: &File<'_>, ident: &[u8; 16], out: &mut Pen<'_>) {
     let header = &file.header;
     let label = |known: Option<&Constant>, value: u64| {
         known.map_or(format!("{value:x}"), |known| known.label().into())
@@ -58,11 +58,11 @@ fn gnu(file: &File<'_>, ident: &[u8; 16], out: &mut Page) {
         ("Number of section headers", section_count),
         ("Section header string table index", names_index),
     ] {
-        row!(out, 2 => ("{name}:"), 37 => ("{value}"));
+        row!(out, 2 => (name, ":"), 37 => value);
     }
 }
 
-fn llvm(file: &File<'_>, ident: &[u8; 16], out: &mut Page) {
+fn llvm(file: &File<'_>, ident: &[u8; 16], out: &mut Pen<'_>) {
     let header = &file.header;
     out.block("Ident {", |out| {
         out.field("Magic", format_args!("({})", spaced(&ident[..4])));

@@ -7,24 +7,27 @@ mod dynamic;
 mod file;
 mod groups;
 mod header;
+mod histograms;
 mod note_contents;
 mod notes;
 mod offloading;
-mod page;
+mod output;
+mod pen;
 mod relocations;
 mod sections;
 mod segments;
 mod symbols;
 #[cfg(test)]
 mod tests;
+mod text;
 mod versions;
 
 use gfxobj_code_object::Elf;
 
 use file::File;
 pub use offloading::offloading;
-use page::say;
-pub use page::{Message, Page, Severity};
+pub use output::{Message, Output, Page, Severity};
+use pen::{Pen, say};
 
 /// Whose layout to follow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -84,21 +87,23 @@ pub struct Parts {
     pub versions: bool,
     /// The section groups.
     pub groups: bool,
+    /// The lengths of the hash tables' chains.
+    pub histograms: bool,
     /// The notes, metadata included.
     pub notes: bool,
 }
 
-type Part = fn(&File<'_>, &mut Page);
+type Part = fn(&File<'_>, &mut Pen<'_>);
 
-/// Appends a listing of the ELF file in `bytes`. With `titled`, the GNU style too starts with the file's name.
-pub fn list(name: &str, bytes: &[u8], options: &Options, titled: bool, page: &mut Page) {
-    match Elf::parse_header(bytes) {
-        Ok(elf) => list_parts(name, elf, options, titled, page),
-        Err(error) => page.fail(error),
-    }
+/// Lists the ELF file in `bytes`. With `titled`, the GNU style too starts with the file's name.
+pub fn list(name: &str, bytes: &[u8], options: &Options, titled: bool, output: &mut dyn Output) {
+    Pen::with(output, |out| match Elf::parse_header(bytes) {
+        Ok(elf) => list_parts(name, elf, options, titled, out),
+        Err(error) => out.fail(error),
+    });
 }
 
-fn list_parts(name: &str, elf: Elf<'_>, options: &Options, titled: bool, out: &mut Page) {
+fn list_parts(name: &str, elf: Elf<'_>, options: &Options, titled: bool, out: &mut Pen<'_>) {
     let (file, damage) = File::new(elf, options);
     if titled || !file.is_gnu() {
         say!(out, "\nFile: {name}");
@@ -126,6 +131,7 @@ fn list_parts(name: &str, elf: Elf<'_>, options: &Options, titled: bool, out: &m
         (!parts.hex_dumps.is_empty(), dumps::hex),
         (parts.versions, versions::list),
         (parts.groups, groups::list),
+        (parts.histograms, histograms::list),
         (parts.notes, notes::list),
     ];
     in_order.into_iter().filter(|(wanted, _)| *wanted).for_each(|(_, list)| list(&file, out));

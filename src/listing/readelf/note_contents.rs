@@ -6,7 +6,7 @@ use gfxobj_code_object::Note;
 use gfxobj_elf_names as names;
 use gfxobj_metadata::{self as metadata, Document};
 
-use super::{File, Page};
+use super::{File, Pen};
 
 pub enum Contents<'a> {
     Amd(&'static str, AmdValue<'a>),
@@ -21,18 +21,18 @@ pub enum AmdValue<'a> {
 }
 
 impl AmdValue<'_> {
-    pub fn write(&self, out: &mut Page) {
+    pub fn write(&self, out: &mut Pen<'_>) {
         match self {
-            Self::Text(text) => _ = out.raw(text),
+            Self::Text(text) => _ = out.put(text),
             Self::Metadata(document) => {
                 let root = document.root();
                 if metadata::is_hsa(root) && metadata::verify(root).is_err() {
-                    out.raw("Invalid AMDGPU Metadata\n");
+                    out.put("Invalid AMDGPU Metadata\n");
                 }
                 metadata::write_yaml(root, metadata::Style::Plain, &mut out.text);
             }
         }
-        out.raw("\n");
+        out.put("\n");
     }
 }
 

@@ -6,8 +6,9 @@ use gfxobj_code_object::{Note, Result, constants as elf};
 use gfxobj_elf_names as names;
 
 use super::note_contents::{Contents, decode};
-use super::page::say;
-use super::{File, Page};
+use super::pen::say;
+use super::text::Hex;
+use super::{File, Pen};
 
 /// A section or segment of notes.
 struct Region<'a> {
@@ -20,12 +21,12 @@ struct Region<'a> {
     notes: Vec<Result<Note<'a>>>,
 }
 
-pub fn list(file: &File<'_>, out: &mut Page) {
+pub fn list(file: &File<'_>, out: &mut Pen<'_>) {
     let regions = regions(file, out);
     if file.is_gnu() {
         for (index, region) in regions.into_iter().enumerate() {
             let Region { offset, size, .. } = region;
-            out.raw(if index == 0 { "" } else { "\n" });
+            out.put(if index == 0 { "" } else { "\n" });
             match &region.name {
                 Some(name) => say!(out, "Displaying notes found in: {name}"),
                 None => say!(
@@ -50,11 +51,11 @@ pub fn list(file: &File<'_>, out: &mut Page) {
     });
 }
 
-fn regions<'a>(file: &File<'a>, out: &mut Page) -> Vec<Region<'a>> {
+fn regions<'a>(file: &File<'a>, out: &mut Pen<'_>) -> Vec<Region<'a>> {
     if file.header.kind != elf::ET_CORE && !file.sections.is_empty() {
         let sections = file.sections_of(elf::SHT_NOTE).map(|section| Region {
             name: Some(file.section_name(section, out)),
-            description: file.describe(section),
+            description: file.describe(section).to_string(),
             offset: section.offset,
             size: section.size,
             alignment: section.alignment,
@@ -78,8 +79,8 @@ fn regions<'a>(file: &File<'a>, out: &mut Page) -> Vec<Region<'a>> {
 fn each_note(
     file: &File<'_>,
     region: Region<'_>,
-    out: &mut Page,
-    print: fn(&File<'_>, &Note<'_>, &mut Page),
+    out: &mut Pen<'_>,
+    print: fn(&File<'_>, &Note<'_>, &mut Pen<'_>),
 ) {
     let context = format!("unable to read notes from the {}", region.description);
     if !matches!(region.alignment, 0 | 1 | 4 | 8) {
@@ -104,36 +105,36 @@ fn type_name(file: &File<'_>, note: &Note<'_>) -> Option<String> {
     names.find(note.kind.into()).map(|known| format!("{} ({})", known.name, known.label()))
 }
 
-fn gnu(file: &File<'_>, note: &Note<'_>, out: &mut Page) {
+fn gnu(file: &File<'_>, note: &Note<'_>, out: &mut Pen<'_>) {
     let kind = type_name(file, note).unwrap_or_else(|| format!("Unknown note type: ({:#010x})", note.kind));
     say!(out, "  {:20} {:#010x}\t{kind}", String::from_utf8_lossy(note.name), note.data.len());
     match decode(file, note) {
         Some(Contents::Amd(title, value)) => {
             say!(out, "    {title}:");
-            value.write(out.raw("        "));
+            value.write(out.put("        "));
         }
         Some(Contents::Line(title, text)) => say!(out, "    {title}: {text}"),
         Some(Contents::AbiTag { system, version }) => say!(out, "    OS: {system}, ABI: {version}"),
         Some(Contents::Properties(properties)) => {
-            out.raw("    Properties:");
+            out.put("    Properties:");
             properties.iter().for_each(|property| say!(out, "    {property}"));
         }
         None if note.data.is_empty() => {}
         None => {
-            out.raw("   description data:");
-            note.data.iter().for_each(|byte| out.put(format_args!(" {byte:02x}")));
-            out.raw("\n");
+            out.put("   description data:");
+            note.data.iter().for_each(|&byte| _ = out.put((" ", Hex(byte.into(), 2))));
+            out.put("\n");
         }
     }
 }
 
-fn llvm(file: &File<'_>, note: &Note<'_>, out: &mut Page) {
+fn llvm(file: &File<'_>, note: &Note<'_>, out: &mut Pen<'_>) {
     out.block("{", |out| {
         out.field("Owner", String::from_utf8_lossy(note.name));
-        out.hex("Data size", note.data.len());
+        out.hex("Data size", note.data.len() as u64);
         out.field("Type", type_name(file, note).unwrap_or_else(|| format!("Unknown ({:#010x})", note.kind)));
         match decode(file, note) {
-            Some(Contents::Amd(title, value)) => value.write(out.indent().raw(title).raw(": ")),
+            Some(Contents::Amd(title, value)) => value.write(out.indent().put(title).put(": ")),
             Some(Contents::Line(title, text)) => out.field(title, text),
             Some(Contents::AbiTag { system, version }) => {
                 out.field("OS", system);

@@ -2,15 +2,19 @@
 
 use std::path::Path;
 
-use super::Page;
-use super::page::say;
+use super::pen::say;
+use super::{Output, Pen};
 use crate::container::{Found, Slot, format_uri, scan};
 
 /// What LLVM says of any bundle that it cannot read.
 const UNREADABLE: &str = "Stream Error: The stream is too short to perform the requested operation.";
 
 /// A line for each entry that `wanted` takes: its ID and a URI. Compressed entries get their bundle's.
-pub fn offloading(path: &Path, bytes: &[u8], wanted: impl Fn(&Slot) -> bool, out: &mut Page) {
+pub fn offloading(path: &Path, bytes: &[u8], wanted: impl Fn(&Slot) -> bool, output: &mut dyn Output) {
+    Pen::with(output, |out| entries(path, bytes, wanted, out));
+}
+
+fn entries(path: &Path, bytes: &[u8], wanted: impl Fn(&Slot) -> bool, out: &mut Pen<'_>) {
     let mut pending = scan(bytes, 0..bytes.len()).unwrap_or_default();
     pending.reverse();
     while let Some(found) = pending.pop() {

@@ -5,22 +5,21 @@ use std::borrow::Cow;
 use gfxobj_code_object::{Relocation, Section, constants as elf};
 use gfxobj_elf_names as names;
 
-use super::page::{row, say};
+use super::pen::{row, say};
 use super::symbols::Table;
-use super::{File, Page};
+use super::text::{Hex, llvm_hex, numbered};
+use super::{File, Pen};
 
 const KINDS: [elf::SectionType; 4] = [elf::SHT_REL, elf::SHT_RELA, elf::SHT_CREL, elf::SHT_RELR];
 
-pub fn list(file: &File<'_>, out: &mut Page) {
+pub fn list(file: &File<'_>, out: &mut Pen<'_>) {
     let mut lister = Lister::new(file);
     let mut sections = file.sections.iter().filter(|section| KINDS.contains(&section.kind)).peekable();
     if !file.is_gnu() {
         out.block("Relocations [", |out| {
             for section in sections {
                 let name = file.section_name(section, out);
-                out.block(&format!("Section ({}) {name} {{", section.index), |out| {
-                    lister.entries(section, out)
-                });
+                out.block(("Section (", section.index, ") ", name, " {"), |out| lister.entries(section, out));
             }
         });
     } else if sections.peek().is_none() {
@@ -47,17 +46,17 @@ impl<'f, 'a> Lister<'f, 'a> {
     }
 
     /// Lists one section; nothing if it is of another type.
-    pub fn entries(&mut self, section: &Section<'_>, out: &mut Page) {
+    pub fn entries(&mut self, section: &Section<'_>, out: &mut Pen<'_>) {
         let file = self.file;
         if !KINDS.contains(&section.kind) {
             return;
         }
-        let context = format!("unable to read relocations from {}", file.describe(section));
+        let context = format_args!("unable to read relocations from {}", file.describe(section));
         if section.kind == elf::SHT_RELR {
-            let entries = packed(file, out.check(&context, file.contents(section)).unwrap_or_default());
+            let entries = packed(file, out.check(context, file.contents(section)).unwrap_or_default());
             return self.packed_entries(section, &entries, out);
         }
-        let relocations = out.check(&context, file.relocations_in(section)).unwrap_or_default();
+        let relocations = out.check(context, file.relocations_in(section)).unwrap_or_default();
         let is_explicit = |header: &u8| section.kind == elf::SHT_CREL && header & 4 != 0;
         let has_addends = section.kind == elf::SHT_RELA
             || file.contents(section).is_ok_and(|bytes| bytes.first().is_some_and(is_explicit));
@@ -86,19 +85,19 @@ impl<'f, 'a> Lister<'f, 'a> {
         }
     }
 
-    fn title(&self, section: &Section<'_>, count: usize, out: &mut Page) {
+    fn title(&self, section: &Section<'_>, count: usize, out: &mut Pen<'_>) {
         let name = self.file.section_name(section, out);
         say!(out, "\nRelocation section '{name}' at offset {:#x} contains {count} entries:", section.offset);
     }
 
-    fn target(&mut self, link: u32, index: usize, out: &mut Page) -> Option<Target<'a>> {
+    fn target(&mut self, link: u32, index: usize, out: &mut Pen<'_>) -> Option<Target<'a>> {
         let section = self.file.sections.get(link as usize).filter(|_| link != 0 && index != 0)?;
         self.table.take_if(|table| table.section.index != section.index);
         let table = self.table.get_or_insert_with(|| Table::read(self.file, section, out));
         Some(Target { value: table.symbols.get(index)?.value, name: table.name(index, out) })
     }
 
-    fn packed_entries(&self, section: &Section<'_>, entries: &[(u64, Vec<u64>)], out: &mut Page) {
+    fn packed_entries(&self, section: &Section<'_>, entries: &[(u64, Vec<u64>)], out: &mut Pen<'_>) {
         let (file, width) = (self.file, self.file.address_width());
         if !file.is_gnu() {
             let kind = match file.header.machine {
@@ -169,23 +168,21 @@ fn gnu(
     relocation: &Relocation,
     has_addend: bool,
     target: Option<Target<'_>>,
-    out: &mut Page,
+    out: &mut Pen<'_>,
 ) {
     let width = file.address_width();
     let info =
         (relocation.symbol as u64) << if file.header.is_64_bit { 32 } else { 8 } | u64::from(relocation.kind);
-    let addend = match (has_addend, &target, relocation.addend) {
-        (false, ..) => String::new(),
-        (_, None, addend) => format!("{addend:x}"),
-        (_, _, addend) => format!(" {} {:x}", if addend < 0 { '-' } else { '+' }, addend.unsigned_abs()),
-    };
-    let value = target.as_ref().map(|target| format!("{:0width$x}", target.value)).unwrap_or_default();
+    let addend = has_addend.then(|| match (&target, relocation.addend) {
+        (None, addend) => ("", Hex(addend.cast_unsigned(), 1)),
+        (_, addend) => (if addend < 0 { " - " } else { " + " }, Hex(addend.unsigned_abs(), 1)),
+    });
+    let value = target.as_ref().map(|target| Hex(target.value, width));
     let name =
         target.as_ref().map_or("", |target| if target.name.is_empty() { "<null>" } else { &target.name });
     row!(out,
-        0 => ("{:0width$x}", relocation.offset), 2 + width => ("{info:0width$x}"),
-        3 + 2 * width => ("{}", type_name(file, relocation)), 26 + 2 * width => ("{value}"),
-        37 + 2 * width => ("{name}{addend}"),
+        0 => Hex(relocation.offset, width), 2 + width => Hex(info, width),
+        3 + 2 * width => type_name(file, relocation), 26 + 2 * width => value, 37 + 2 * width => (name, addend),
     );
 }
 
@@ -194,7 +191,7 @@ fn llvm(
     relocation: &Relocation,
     has_addend: bool,
     target: Option<Target<'_>>,
-    out: &mut Page,
+    out: &mut Pen<'_>,
 ) {
     let name =
         target.as_ref().map_or("-", |target| if target.name.is_empty() { "<null>" } else { &target.name });
@@ -202,15 +199,20 @@ fn llvm(
     if file.options.expand_relocations {
         out.block("Relocation {", |out| {
             out.hex("Offset", relocation.offset);
-            out.field("Type", format_args!("{kind} ({})", relocation.kind));
-            out.field("Symbol", format_args!("{name} ({})", relocation.symbol));
+            out.field("Type", numbered(kind, relocation.kind));
+            out.field("Symbol", numbered(name, relocation.symbol));
             if has_addend {
                 out.hex("Addend", addend);
             }
         });
-    } else if has_addend {
-        say!(out, "{:#X} {kind} {name} {addend:#X}", relocation.offset);
     } else {
-        say!(out, "{:#X} {kind} {name}", relocation.offset);
+        out.line((
+            llvm_hex(relocation.offset),
+            " ",
+            kind,
+            " ",
+            name,
+            has_addend.then(|| (" ", llvm_hex(addend))),
+        ));
     }
 }

@@ -3,11 +3,12 @@
 use gfxobj_code_object::{Section, constants as elf};
 use gfxobj_elf_names::{self as names, Constant};
 
-use super::page::{by_name, row, say};
+use super::pen::{by_name, row, say};
 use super::symbols::Table;
-use super::{File, Page, relocations};
+use super::text::{Hex, Right, numbered};
+use super::{File, Pen, relocations};
 
-pub fn list(file: &File<'_>, out: &mut Page) {
+pub fn list(file: &File<'_>, out: &mut Pen<'_>) {
     if file.is_gnu() {
         return gnu(file, out);
     }
@@ -42,10 +43,10 @@ fn set_flags(file: &File<'_>, section: &Section<'_>) -> impl Iterator<Item = &'s
         .filter(|flag| section.flags.0 & flag.value != 0)
 }
 
-fn fields(file: &File<'_>, section: &Section<'_>, out: &mut Page) {
+fn fields(file: &File<'_>, section: &Section<'_>, out: &mut Pen<'_>) {
     let name = file.section_name(section, out);
     out.field("Index", section.index);
-    out.field("Name", format_args!("{name} ({})", section.name_offset));
+    out.field("Name", numbered(name, section.name_offset));
     out.named("Type", Some(file.section_type(section)), section.kind.0);
     out.flags("Flags", section.flags.0, set_flags(file, section).map(by_name));
     out.hex("Address", section.address);
@@ -57,7 +58,7 @@ fn fields(file: &File<'_>, section: &Section<'_>, out: &mut Page) {
     out.field("EntrySize", section.entry_size);
 }
 
-fn gnu(file: &File<'_>, out: &mut Page) {
+fn gnu(file: &File<'_>, out: &mut Pen<'_>) {
     if file.sections.is_empty() {
         return say!(out, "\nThere are no sections in this file.");
     }
@@ -70,11 +71,11 @@ fn gnu(file: &File<'_>, out: &mut Page) {
             if file.has_section_names() { file.section_name(section, out) } else { "<no-strings>".into() };
         let (kind, flags) = (type_label(file, section), flag_letters(file, section));
         row!(out,
-            2 => ("[{:2}]", section.index), 7 => ("{name}"), 25 => ("{kind}"), 41 => ("{:0width$x}", section.address),
-            42 + width => ("{:06x}", section.offset), 49 + width => ("{:06x}", section.size),
-            56 + width => ("{:02x}", section.entry_size), 59 + width => ("{flags:>3}"),
-            63 + width => ("{:2}", section.link), 66 + width => ("{:3}", section.info),
-            70 + width => ("{:2}", section.alignment),
+            2 => ("[", Right(2, section.index), "]"), 7 => name, 25 => kind, 41 => Hex(section.address, width),
+            42 + width => Hex(section.offset, 6), 49 + width => Hex(section.size, 6),
+            56 + width => Hex(section.entry_size, 2), 59 + width => Right(3, flags),
+            63 + width => Right(2, section.link), 66 + width => Right(3, section.info),
+            70 + width => Right(2, section.alignment),
         );
     }
     let of_machine = match file.header.machine {

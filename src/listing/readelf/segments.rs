@@ -3,10 +3,11 @@
 use gfxobj_code_object::{Section, Segment, constants as elf, string_at};
 use gfxobj_elf_names as names;
 
-use super::page::{by_name, row, say};
-use super::{File, Page};
+use super::pen::{by_name, row, say};
+use super::text::Hex;
+use super::{File, Pen};
 
-pub fn list(file: &File<'_>, out: &mut Page) {
+pub fn list(file: &File<'_>, out: &mut Pen<'_>) {
     if file.is_gnu() {
         return gnu(file, out);
     }
@@ -28,7 +29,7 @@ pub fn list(file: &File<'_>, out: &mut Page) {
     });
 }
 
-fn gnu(file: &File<'_>, out: &mut Page) {
+fn gnu(file: &File<'_>, out: &mut Pen<'_>) {
     let (header, table) = (&file.header, file.header.segment_table);
     if table.count == 0 {
         return say!(out, "\nThere are no program headers in this file.");
@@ -59,14 +60,14 @@ fn gnu(file: &File<'_>, out: &mut Page) {
         };
         let flags: String = names::SEGMENT_FLAGS.iter().map(letter).collect();
         row!(out,
-            2 => ("{kind}"), 17 => ("{:#08x}", segment.offset),
-            26 => ("{:#0address$x} {:#0address$x}", segment.address, segment.physical_address),
-            1 => ("{:#0size$x} {:#0size$x}", segment.file_size, segment.memory_size),
-            1 => ("{flags} {:#x}", segment.alignment),
+            2 => kind, 17 => ("0x", Hex(segment.offset, 6)),
+            26 => format_args!("{:#0address$x} {:#0address$x}", segment.address, segment.physical_address),
+            1 => format_args!("{:#0size$x} {:#0size$x}", segment.file_size, segment.memory_size),
+            1 => format_args!("{flags} {:#x}", segment.alignment),
         );
         if segment.kind == elf::PT_INTERP {
             match string_at(file.data, segment.offset) {
-                Some(path) => _ = out.raw("      [Requesting program interpreter: ").raw(path).raw("]\n"),
+                Some(path) => _ = out.put("      [Requesting program interpreter: ").put(path).put("]\n"),
                 None => out.warn(format_args!(
                     "unable to read program interpreter name at offset {:#x}",
                     segment.offset
@@ -76,13 +77,13 @@ fn gnu(file: &File<'_>, out: &mut Page) {
     }
 }
 
-pub fn mapping(file: &File<'_>, out: &mut Page) {
+pub fn mapping(file: &File<'_>, out: &mut Pen<'_>) {
     if !file.is_gnu() {
         return;
     }
     say!(out, "\n Section to Segment mapping:\n  Segment Sections...");
     let segments = file.segments_or_warn("read program headers to build section to segment mapping", out);
-    let names_of = |wanted: &dyn Fn(&Section<'_>) -> bool, out: &mut Page| -> String {
+    let names_of = |wanted: &dyn Fn(&Section<'_>) -> bool, out: &mut Pen<'_>| -> String {
         let sections =
             file.sections.iter().filter(|section| section.kind != elf::SHT_NULL && wanted(section));
         sections.map(|section| file.section_name(section, out) + " ").collect()

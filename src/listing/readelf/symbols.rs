@@ -5,16 +5,17 @@ use std::borrow::Cow;
 use gfxobj_code_object::{Section, Symbol, constants as elf, string_at};
 use gfxobj_elf_names as names;
 
-use super::file::UNREADABLE;
-use super::page::{by_name, row, say};
+use super::file::{UNREADABLE, lossy};
+use super::pen::{by_name, row, say};
+use super::text::{Hex, Right, numbered};
 use super::versions::SymbolVersions;
-use super::{File, Page};
+use super::{File, Pen};
 
 const VISIBILITY: u8 = 3;
 
-pub fn list(file: &File<'_>, out: &mut Page) {
+pub fn list(file: &File<'_>, out: &mut Pen<'_>) {
     let parts = &file.options.parts;
-    let table = |kind, out: &mut Page| match file.section_by_kind(kind) {
+    let table = |kind, out: &mut Pen<'_>| match file.section_by_kind(kind) {
         Some(section) => Some(Table::read(file, section, out)),
         None if kind == elf::SHT_DYNSYM => Table::of_image(file, out),
         None => None,
@@ -36,7 +37,7 @@ pub fn list(file: &File<'_>, out: &mut Page) {
 }
 
 /// Warns of tables of large section indices whose entries claim another size than they are read with.
-pub fn check_index_tables(file: &File<'_>, out: &mut Page) {
+pub fn check_index_tables(file: &File<'_>, out: &mut Pen<'_>) {
     for Section { index, entry_size, .. } in file.sections_of(elf::SHT_SYMTAB_SHNDX) {
         if *entry_size != 4 {
             out.warn(format_args!(
@@ -55,7 +56,7 @@ pub struct Table<'f, 'a> {
 }
 
 impl<'f, 'a> Table<'f, 'a> {
-    pub fn read(file: &'f File<'a>, section: &'f Section<'a>, out: &mut Page) -> Self {
+    pub fn read(file: &'f File<'a>, section: &'f Section<'a>, out: &mut Pen<'_>) -> Self {
         let what = file.describe(section);
         let symbols = out
             .check(format_args!("unable to read symbols from the {what}"), file.unnamed_symbols_in(section));
@@ -77,32 +78,25 @@ impl<'f, 'a> Table<'f, 'a> {
     }
 
     /// The dynamic symbols of a file without section headers. The hash table tells how many there are.
-    fn of_image(file: &'f File<'a>, out: &mut Page) -> Option<Self> {
-        let (entries, segments) = (file.dynamic_entries().ok()?, file.segments().ok()?);
-        let offset_of = |tag| {
-            let address = entries.iter().find(|entry| entry.tag == tag)?.value;
-            segments.iter().filter(|segment| segment.kind == elf::PT_LOAD).find_map(|segment| {
-                let inside =
-                    address.checked_sub(segment.address).filter(|&inside| inside < segment.file_size);
-                segment.offset.checked_add(inside?)
-            })
-        };
-        let hash_header = Section { offset: offset_of(elf::DT_HASH)?, size: 8, ..Section::default() };
+    fn of_image(file: &'f File<'a>, out: &mut Pen<'_>) -> Option<Self> {
+        let hash_header =
+            Section { offset: file.dynamic_offset(elf::DT_HASH)?, size: 8, ..Section::default() };
         let count = *file.words(&hash_header).ok()?.get(1)?;
         let size = u64::from(count) * if file.header.is_64_bit { 24 } else { 16 };
-        let section = Section { offset: offset_of(elf::DT_SYMTAB)?, size, ..Section::default() };
+        let section = Section { offset: file.dynamic_offset(elf::DT_SYMTAB)?, size, ..Section::default() };
         let symbols = out.check("unable to read the dynamic symbols", file.unnamed_symbols_in(&section))?;
         Some(Self {
             file,
             section,
             symbols,
-            strings: file.dynamic_strings(&entries),
+            strings: file.dynamic_strings(&file.dynamic_entries().ok()?),
             versions: Default::default(),
         })
     }
 
     /// With its version; a section's symbol that has no name takes the section's.
-    pub fn name(&self, index: usize, out: &mut Page) -> Cow<'a, str> {
+    #[inline(always)]
+    pub fn name(&self, index: usize, out: &mut Pen<'_>) -> Cow<'a, str> {
         let (Some(symbol), Some(strings)) = (self.symbols.get(index), self.strings) else {
             return UNREADABLE.into();
         };
@@ -119,8 +113,8 @@ impl<'f, 'a> Table<'f, 'a> {
             return if name == UNREADABLE { format!("<section {section}>").into() } else { name };
         }
         let name = match self.file.options.demangle {
-            true => String::from_utf8_lossy(&gfxobj_demangle::demangle(name)).into_owned().into(),
-            false => str::from_utf8(name).map_or_else(|_| String::from_utf8_lossy(name), Cow::from),
+            true => lossy(&gfxobj_demangle::demangle(name)).into_owned().into(),
+            false => lossy(name),
         };
         match self.versions.of(index) {
             Some((version, is_default)) => {
@@ -131,11 +125,11 @@ impl<'f, 'a> Table<'f, 'a> {
         }
     }
 
-    pub fn list_within(&self, section: &Section<'_>, out: &mut Page) {
+    pub fn list_within(&self, section: &Section<'_>, out: &mut Pen<'_>) {
         self.llvm(|symbol| symbol.section == Some(section.index), out);
     }
 
-    fn gnu(&self, out: &mut Page) {
+    fn gnu(&self, out: &mut Pen<'_>) {
         if self.symbols.is_empty() {
             return;
         }
@@ -169,14 +163,14 @@ impl<'f, 'a> Table<'f, 'a> {
             }
             let (home, name) = (self.home_number(index, symbol, out), self.name(index, out));
             row!(out,
-                0 => ("{index:6}:"), 8 => ("{:0width$x}", symbol.value), 9 + width => ("{:5}", symbol.size.cast_signed()),
-                15 + width => ("{kind}"), 23 + width => ("{binding}"), 30 + width => ("{visibility}"),
-                40 + width + extra => ("{home:>3}"), 43 + width => ("{name}"),
+                0 => (Right(6, index), ":"), 8 => Hex(symbol.value, width), 9 + width => Right(5, symbol.size.cast_signed()),
+                15 + width => kind, 23 + width => binding, 30 + width => visibility,
+                40 + width + extra => Right(3, home), 43 + width => name,
             );
         }
     }
 
-    fn home_number(&self, index: usize, symbol: &Symbol<'_>, out: &mut Page) -> Cow<'static, str> {
+    fn home_number(&self, index: usize, symbol: &Symbol<'_>, out: &mut Pen<'_>) -> Cow<'static, str> {
         match (symbol.section, symbol.raw_section) {
             (Some(section), _) => section.to_string().into(),
             (_, elf::SHN_UNDEF) => "UND".into(),
@@ -193,11 +187,13 @@ impl<'f, 'a> Table<'f, 'a> {
         }
     }
 
-    fn llvm(&self, wanted: impl Fn(&Symbol<'_>) -> bool, out: &mut Page) {
+    fn llvm(&self, wanted: impl Fn(&Symbol<'_>) -> bool, out: &mut Pen<'_>) {
+        // Neighbours are mostly in one section.
+        let (mut section, mut home) = (None, Cow::default());
         for (index, symbol) in self.symbols.iter().enumerate().filter(|(_, symbol)| wanted(symbol)) {
             let name = self.name(index, out);
             out.block("Symbol {", |out| {
-                out.field("Name", format_args!("{name} ({})", symbol.name_offset));
+                out.field("Name", numbered(&*name, symbol.name_offset));
                 out.hex("Value", symbol.value);
                 out.field("Size", symbol.size);
                 out.named("Binding", binding_title(symbol), symbol.binding.0);
@@ -216,8 +212,11 @@ impl<'f, 'a> Table<'f, 'a> {
                         );
                     }
                 }
-                let home = self.home_title(index, symbol, out);
-                out.named("Section", Some(&home), symbol.section.unwrap_or(symbol.raw_section.0.into()));
+                if section.is_none() || section != symbol.section {
+                    (section, home) = (symbol.section, self.home_title(index, symbol, out));
+                }
+                let number = symbol.section.unwrap_or(symbol.raw_section.0.into());
+                out.named("Section", Some(&home), number as u64);
             });
         }
     }
@@ -233,7 +232,7 @@ impl<'f, 'a> Table<'f, 'a> {
         }
     }
 
-    fn home_title(&self, index: usize, symbol: &Symbol<'_>, out: &mut Page) -> Cow<'a, str> {
+    fn home_title(&self, index: usize, symbol: &Symbol<'_>, out: &mut Pen<'_>) -> Cow<'a, str> {
         Cow::from(match (symbol.section, symbol.raw_section) {
             (Some(section), _) => return self.file.section_name_at(section, out),
             (_, elf::SHN_UNDEF) => "Undefined",
@@ -258,7 +257,7 @@ fn binding_title(symbol: &Symbol<'_>) -> Option<&'static str> {
     }
 }
 
-fn warn_of_missing_index(index: usize, out: &mut Page) {
+fn warn_of_missing_index(index: usize, out: &mut Pen<'_>) {
     out.warn(format_args!(
         "found an extended symbol index ({index}), but unable to locate the extended symbol index table"
     ));

@@ -15,6 +15,7 @@ fn everything(style: Style) -> Options {
         hex_dumps: vec!["2".into()],
         versions: true,
         groups: true,
+        histograms: true,
         notes: true,
     };
     Options { style, parts, section_relocations: true, section_symbols: true, ..Options::default() }

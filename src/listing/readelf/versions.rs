@@ -6,9 +6,9 @@ use std::collections::HashMap;
 use gfxobj_code_object::{Section, Version, constants as elf};
 use gfxobj_elf_names::VERSION_FLAGS;
 
-use super::page::say;
+use super::pen::say;
 use super::symbols::Table;
-use super::{File, Page};
+use super::{File, Pen};
 
 const HIDDEN: u16 = 0x8000;
 
@@ -20,7 +20,7 @@ pub struct SymbolVersions<'a> {
 }
 
 impl<'a> SymbolVersions<'a> {
-    pub fn read(file: &File<'a>, out: &mut Page) -> Self {
+    pub fn read(file: &File<'a>, out: &mut Pen<'_>) -> Self {
         let indices =
             out.check("unable to read the symbol versions", file.symbol_versions()).unwrap_or_default();
         let sections = [elf::SHT_GNU_VERDEF, elf::SHT_GNU_VERNEED].map(|kind| file.section_by_kind(kind));
@@ -42,7 +42,7 @@ fn text(bytes: &[u8]) -> Cow<'_, str> {
     String::from_utf8_lossy(bytes)
 }
 
-fn versions_in<'a>(file: &File<'a>, section: &Section<'_>, out: &mut Page) -> Vec<Version<'a>> {
+fn versions_in<'a>(file: &File<'a>, section: &Section<'_>, out: &mut Pen<'_>) -> Vec<Version<'a>> {
     let context = format!("unable to dump {}", file.describe(section));
     let versions = out.check(&context, file.versions_in(section)).unwrap_or_default();
     if let Some(strange) = versions.iter().find(|version| version.revision != 1) {
@@ -52,9 +52,9 @@ fn versions_in<'a>(file: &File<'a>, section: &Section<'_>, out: &mut Page) -> Ve
     versions
 }
 
-type Body = fn(&File<'_>, &Section<'_>, &mut Page);
+type Body = fn(&File<'_>, &Section<'_>, &mut Pen<'_>);
 
-pub fn list(file: &File<'_>, out: &mut Page) {
+pub fn list(file: &File<'_>, out: &mut Pen<'_>) {
     let parts: [(_, _, _, Body); _] = [
         (elf::SHT_GNU_VERSYM, "symbols", "VersionSymbols [", symbols),
         (elf::SHT_GNU_VERDEF, "definition", "VersionDefinitions [", definitions),
@@ -72,12 +72,12 @@ pub fn list(file: &File<'_>, out: &mut Page) {
             say!(out, "Version {title} section '{name}' contains {count} entries:");
             say!(out, " Addr: {address:016x}  Offset: {offset:#08x}  Link: {link} ({linked})");
             list(file, section, out);
-            out.raw("\n");
+            out.put("\n");
         }
     }
 }
 
-fn symbols(file: &File<'_>, section: &Section<'_>, out: &mut Page) {
+fn symbols(file: &File<'_>, section: &Section<'_>, out: &mut Pen<'_>) {
     let versions = SymbolVersions::read(file, out);
     if !file.is_gnu() {
         let Some(table) = file.sections.get(section.link as usize) else { return };
@@ -99,7 +99,7 @@ fn symbols(file: &File<'_>, section: &Section<'_>, out: &mut Page) {
             let mark = if index & HIDDEN == 0 { ' ' } else { 'h' };
             out.put(format_args!("{:4x}{mark}{name:13}", index & !HIDDEN));
         }
-        out.raw("\n");
+        out.put("\n");
     }
 }
 
@@ -110,7 +110,7 @@ fn flag_words(flags: u16) -> String {
     if words.is_empty() { "none".to_owned() } else { words.join(" | ") }
 }
 
-fn flag_block(flags: u16, out: &mut Page) {
+fn flag_block(flags: u16, out: &mut Pen<'_>) {
     out.flags(
         "Flags",
         flags.into(),
@@ -118,7 +118,7 @@ fn flag_block(flags: u16, out: &mut Page) {
     );
 }
 
-fn definitions(file: &File<'_>, section: &Section<'_>, out: &mut Page) {
+fn definitions(file: &File<'_>, section: &Section<'_>, out: &mut Pen<'_>) {
     for Version { index, name, flags, hash, parents, revision, offsets, .. } in
         versions_in(file, section, out)
     {
@@ -145,7 +145,7 @@ fn definitions(file: &File<'_>, section: &Section<'_>, out: &mut Page) {
     }
 }
 
-fn needs(file: &File<'_>, section: &Section<'_>, out: &mut Page) {
+fn needs(file: &File<'_>, section: &Section<'_>, out: &mut Pen<'_>) {
     for needed in versions_in(file, section, out).chunk_by(|one, other| one.offsets[0] == other.offsets[0]) {
         let (first, count) = (&needed[0], needed.len());
         let library = text(first.file.unwrap_or_default());
@@ -171,7 +171,7 @@ fn needs(file: &File<'_>, section: &Section<'_>, out: &mut Page) {
     }
 }
 
-fn needed_entry(version: &Version<'_>, out: &mut Page) {
+fn needed_entry(version: &Version<'_>, out: &mut Pen<'_>) {
     out.block("Entry {", |out| {
         out.field("Hash", version.hash);
         flag_block(version.flags, out);
