@@ -7,6 +7,7 @@ use std::path::Path;
 use clap::CommandFactory;
 use gfxobj_tool::{Contents, Context, Status, Tool, describe_io_error};
 
+use crate::canonical::canonical;
 use crate::checker::Checker;
 use crate::flags::{DumpOptions, DumpWhen, Flags};
 use crate::matcher::Matcher;
@@ -16,7 +17,7 @@ use crate::report::dump::{self, Dump};
 use crate::report::printer::Printer;
 use crate::report::{Report, Verbosity};
 use crate::script::{CommandLine, Script};
-use crate::source::{Source, canonical};
+use crate::source::Source;
 
 /// `gfxobj filecheck`.
 pub const TOOL: Tool = Tool { name: "filecheck", links: &["FileCheck"], command: Flags::command, run };
@@ -44,11 +45,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
 }
 
 fn is_colored(flags: &Flags, is_terminal: bool, context: &Context<'_>) -> bool {
-    flags.color.unwrap_or_else(|| {
-        is_terminal
-            && context.env.get("NO_COLOR").is_none_or(|value| value.is_empty())
-            && context.env.get("TERM").is_none_or(|name| name != "dumb")
-    })
+    flags.color.unwrap_or_else(|| context.can_colour(is_terminal))
 }
 
 /// Errors are messages that point into no file.

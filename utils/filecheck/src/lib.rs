@@ -5,6 +5,7 @@
 //! A run parses the check file into a `Script` of patterns, which the `Checker` matches against the
 //! input, telling the `Report` of each result.
 
+mod canonical;
 mod checker;
 mod cli;
 pub mod directive;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::directive::Kind;
 use crate::expression::{overflow, undefined};
 use crate::pattern::{Piece, definitions};
-use crate::regex::{Assertion, Atom, Haystack, Search, TooMuchWork};
+use crate::regex::{Assertion, Atom, Haystack, Search, TooMuchWork, find_text};
 use crate::script::{Check, Origin, Script};
 use crate::source::Error;
 use crate::variables::{Value, Values};
@@ -36,6 +36,11 @@ impl<'a> Matcher<'a> {
         if check.origin == Origin::End {
             return Ok(Some(within.end..within.end));
         }
+        let in_input = |range: Range<usize>| within.start + range.start..within.start + range.end;
+        let is_text = self.script.pieces(check).is_empty() && check.kind != Kind::Empty;
+        if is_text && !self.is_anchored(check) && !self.script.rules.ignore_case {
+            return Ok(find_text(check.text, &self.input.searched[within.clone()]).map(in_input));
+        }
         self.prepare(check)?;
         let found = self.search.find(self.input.slice(within.clone())).map_err(|TooMuchWork| {
             vec![Error::new(
@@ -44,7 +49,6 @@ impl<'a> Matcher<'a> {
             )]
         })?;
         let Some(found) = found else { return Ok(None) };
-        let in_input = |range: Range<usize>| within.start + range.start..within.start + range.end;
         let names = &self.script.patterns.names;
         for (capture, (variable, format)) in definitions(self.script.pieces(check)).enumerate() {
             let range = in_input(self.search.capture(capture));

@@ -12,7 +12,7 @@ mod syntax;
 mod tests;
 
 use automaton::Automaton;
-pub use search::{Haystack, Search};
+pub use search::{Haystack, Search, find_text};
 use syntax::Node;
 pub use syntax::{Assertion, SyntaxError};
 

@@ -134,7 +134,7 @@ impl<'a> Search<'a> {
     pub fn find(&mut self, haystack: Haystack<'_>) -> Result<Option<Range<usize>>, TooMuchWork> {
         let searched = haystack.searched;
         if let [] | [Step::Text(_)] = self.steps[..] {
-            return Ok(Needle::new(&self.text).find(searched, 0).map(|start| start..start + self.text.len()));
+            return Ok(find_text(&self.text, searched));
         }
         for memo in [&mut self.memo, &mut self.dependent_memo] {
             memo.begin_search(self.states, searched.len(), self.has_back_references);
@@ -346,6 +346,12 @@ impl Run {
     }
 }
 
+/// The first place of a pattern that is only text.
+#[inline]
+pub fn find_text(text: &[u8], searched: &[u8]) -> Option<Range<usize>> {
+    Needle::new(text).find(searched, 0).map(|start| start..start + text.len())
+}
+
 /// Literal text to look for. It is usually just ahead, so preparing a fast search waits until it is not.
 struct Needle<'a> {
     text: &'a [u8],
@@ -359,6 +365,7 @@ impl<'a> Needle<'a> {
         Self { text, finder: None }
     }
 
+    #[inline]
     fn find(&mut self, haystack: &[u8], mut from: usize) -> Option<usize> {
         let Some(&first) = self.text.first() else { return Some(from) };
         if self.finder.is_none() {

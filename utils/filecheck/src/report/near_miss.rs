@@ -82,7 +82,8 @@ fn spelling(matcher: &Matcher<'_>, check: &Check<'_>) -> Vec<u8> {
     }
 }
 
-/// The Levenshtein distance if it is at most `limit`. Only cells that near the diagonal can matter.
+/// The Levenshtein distance if it is at most `limit`. Only cells that near the diagonal can matter,
+/// so most of the thousands of candidates cost a row or two, where a library would fill the whole table.
 fn edit_distance(short: &[u8], long: &[u8], limit: usize, row: &mut Vec<usize>) -> Option<usize> {
     if long.len() - short.len() > limit {
         return None;
