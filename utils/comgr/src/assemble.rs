@@ -101,8 +101,8 @@ impl Job {
         let features = Features::parse(&self.features);
         let TargetId { processor, sramecc, xnack } = self.target;
         let options = Options {
-            cu_mode: features.get("cumode") == Some(true),
-            tg_split: features.get("tgsplit") == Some(true),
+            cu_mode: features.cu_mode(),
+            tg_split: features.tg_split(),
             version: self.version,
             definitions: self.definitions.clone(),
             files: Some(&read_file),

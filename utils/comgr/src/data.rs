@@ -10,7 +10,7 @@ use memmap2::MmapOptions;
 
 use crate::ffi::{Array, Descriptor, Failure, INVALID, Out, Query, Result, Text, require};
 use crate::handles::{self, Handle, Table, lock};
-use crate::pages::{self, Use};
+use crate::pages;
 use crate::symbols::SymbolTable;
 
 /// A shorter slice of a file is copied.
@@ -136,7 +136,7 @@ pub fn set_data(data: Handle, bytes: Array<u8>) -> Result {
     require(!bytes.is_empty())?;
     let (data, bytes, mut copy) = (Data::find(data)?, bytes.items()?, Vec::new());
     copy.try_reserve_exact(bytes.len()).map_err(|_| Failure::OutOfResources)?;
-    pages::advise(copy.as_mut_ptr(), bytes.len(), Use::Overwritten);
+    pages::will_overwrite(copy.as_mut_ptr(), bytes.len());
     copy.extend_from_slice(bytes);
     data.replace(Contents::Read(copy));
     Ok(())

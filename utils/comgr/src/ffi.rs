@@ -12,7 +12,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::BorrowedFd;
 use std::{ptr, slice};
 
-use crate::pages::{self, Use};
+use crate::pages;
 
 /// The statuses other than success.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,7 +134,7 @@ impl Query {
                 return Ok(());
             }
             let room = size.read();
-            pages::advise(buffer, bytes.len().min(room), Use::Overwritten);
+            pages::will_overwrite(buffer, bytes.len().min(room));
             ptr::copy_nonoverlapping(bytes.as_ptr(), buffer, bytes.len().min(room));
             if is_text && bytes.len() < room {
                 buffer.add(bytes.len()).write(0);

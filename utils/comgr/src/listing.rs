@@ -11,7 +11,7 @@ use gfxobj::listing::objdump::{self, CodeOptions, Dialect, Options, Output, Part
 use crate::action::Log;
 use crate::data::{Data, Kind};
 use crate::ffi::{Failure, Result};
-use crate::pages::{self, Use};
+use crate::pages;
 
 /// Enough text for a byte of compiled code.
 const TEXT_PER_BYTE: usize = 20;
@@ -186,7 +186,7 @@ impl Listing {
     fn for_input(size: usize) -> Self {
         let mut text = Vec::new();
         if text.try_reserve(size.saturating_mul(TEXT_PER_BYTE)).is_ok() {
-            pages::advise(text.as_mut_ptr(), text.capacity(), Use::Growing);
+            pages::will_fill(text.as_mut_ptr(), text.capacity());
         }
         Self { text, warnings: Vec::new() }
     }
