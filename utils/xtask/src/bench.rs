@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use walkdir::WalkDir;
 
-use crate::measure::{Cores, measure};
+use crate::measure::{Cores, Cost, Prepare, measure};
 use crate::{Result, cases};
 
 #[derive(clap::Args)]
@@ -22,9 +22,12 @@ pub struct Flags {
     /// The folder of LLVM's programs [default: what llvm-config says]
     #[arg(long, value_name = "FOLDER")]
     llvm: Option<PathBuf>,
-    /// The binary to time [default: a fresh release build]
+    /// The binary to time, with the library and examples beside it [default: a fresh build]
     #[arg(long, value_name = "PATH")]
     gfxobj: Option<PathBuf>,
+    /// The profile of the fresh build
+    #[arg(long, default_value = "release", conflicts_with = "gfxobj")]
+    profile: String,
     /// How long to keep repeating each command
     #[arg(long, default_value_t = 1.0)]
     seconds: f32,
@@ -43,30 +46,37 @@ pub struct Bench {
 
 pub fn run(flags: Flags) -> Result {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?;
-    let llvm = flags.llvm.or_else(installed_llvm).ok_or("llvm-config was not found: give --llvm")?;
-    let gfxobj = match flags.gfxobj {
+    let llvm = flags.llvm.clone().or_else(installed_llvm).ok_or("llvm-config was not found: give --llvm")?;
+    // This program is in the target folder's `debug`.
+    let target = std::env::current_exe()?.with_file_name("..").canonicalize()?;
+    let is_asked = |name: &str| flags.areas.is_empty() || flags.areas.iter().any(|area| area == name);
+    let gfxobj = match &flags.gfxobj {
         Some(path) => path.canonicalize()?,
         None => {
-            succeed(Command::new(env!("CARGO")).args(["build", "--release"]).current_dir(&root))?;
-            root.join("target/release/gfxobj")
+            let mut cargo = Command::new(env!("CARGO"));
+            cargo.args(["build", "--profile", &flags.profile, "--workspace", "--bin", "gfxobj"]);
+            if is_asked("comgr") {
+                cargo.args(["--lib", "--example", "rust_client"]);
+            }
+            succeed(cargo.current_dir(&root))?;
+            target.join(&flags.profile).join("gfxobj")
         }
     };
-    let corpus = flags.corpus.map(fs::canonicalize).transpose()?;
-    let (scratch, duration) = (root.join("target/bench"), Duration::try_from_secs_f32(flags.seconds)?);
+    let corpus = flags.corpus.as_ref().map(fs::canonicalize).transpose()?;
+    let (scratch, duration) = (target.join("bench"), Duration::try_from_secs_f32(flags.seconds)?);
     fs::create_dir_all(&scratch)?;
     let bench = Bench { root, corpus, scratch, llvm, gfxobj, duration };
 
     println!("The best of the runs, as whole processes with their output discarded.\n");
-    println!(
-        "| {:56} | Cores |     gfxobj |        Peer |  Ratio | CPU ratio | gfxobj peak | Peer peak |",
-        "Case"
-    );
-    println!(
-        "|{:-<58}|-------|-----------:|------------:|-------:|----------:|------------:|----------:|",
-        ""
-    );
-    let is_asked = |name: &str| flags.areas.is_empty() || flags.areas.iter().any(|area| area == name);
-    cases::AREAS.iter().filter(|area| is_asked(area.0)).try_for_each(|area| area.1(&bench))
+    print_row(["Case", "Cores", "gfxobj", "Peer", "Ratio", "CPU ratio", "gfxobj peak", "Peer peak"]);
+    print_row(std::array::from_fn(|column| if column == 0 { "---" } else { "--:" }));
+    // One area's failure leaves the others their rows.
+    let failed = cases::AREAS
+        .iter()
+        .filter(|area| is_asked(area.0))
+        .filter(|(name, run)| run(&bench).inspect_err(|error| eprintln!("{name}: {error}")).is_err());
+    let failed = Vec::from_iter(failed.map(|area| area.0));
+    if failed.is_empty() { Ok(()) } else { Err(format!("unfinished: {}", failed.join(", ")).into()) }
 }
 
 fn installed_llvm() -> Option<PathBuf> {
@@ -81,7 +91,17 @@ pub fn succeed(command: &mut Command) -> Result {
     if status.success() { Ok(()) } else { Err(format!("{command:?}: {status}").into()) }
 }
 
+pub fn remove_folder(folder: &Path) -> Result {
+    if folder.exists() { Ok(fs::remove_dir_all(folder)?) } else { Ok(()) }
+}
+
 impl Bench {
+    /// Another product of the build that made the binary.
+    pub fn built(&self, name: &str) -> Result<PathBuf> {
+        let path = self.gfxobj.with_file_name("").join(name);
+        if path.exists() { Ok(path) } else { Err(format!("{} was not built", path.display()).into()) }
+    }
+
     /// `gfxobj TOOL`, ready for its arguments.
     pub fn gfxobj(&self, tool: &str) -> Command {
         let mut command = Command::new(&self.gfxobj);
@@ -135,15 +155,63 @@ impl Bench {
 
     /// Times two commands that do the same job, and prints their row. Both must succeed.
     pub fn compare(&self, name: &str, cores: Cores, ours: &mut Command, peer: &mut Command) -> Result {
-        let (ours, peer) = (measure(ours, cores, self.duration)?, measure(peer, cores, self.duration)?);
-        let [our_time, peer_time] = [ours.wall, peer.wall].map(|time| time.as_secs_f64() * 1e3);
-        let (ratio, cpu_ratio) = (peer.wall.div_duration_f64(ours.wall), peer.cpu.div_duration_f64(ours.cpu));
-        let [our_peak, peer_peak] = [ours.peak_bytes, peer.peak_bytes].map(|bytes| bytes as f64 / 1e6);
-        println!(
-            "| {name:56} | {:5} | {our_time:7.2} ms | {peer_time:8.1} ms | {ratio:6.1} | {cpu_ratio:9.1} \
-             | {our_peak:8.1} MB | {peer_peak:6.1} MB |",
-            cores.count()
-        );
+        self.compare_prepared(name, cores, ours, peer, &|_| Ok(()))
+    }
+
+    /// As [`compare`](Self::compare), for commands that need something done before each run.
+    pub fn compare_prepared(
+        &self,
+        name: &str,
+        cores: Cores,
+        ours: &mut Command,
+        peer: &mut Command,
+        prepare: Prepare<'_>,
+    ) -> Result {
+        let [ours, peer] = [ours, peer].map(|command| measure(command, cores, self.duration, prepare));
+        print_comparison(name, cores, ours?, peer?);
         Ok(())
     }
+
+    /// Times a peer's command once, on all cores, and gives a function that prints a row against it.
+    pub fn shared_peer(&self, peer: &mut Command) -> Result<impl Fn(&str, &mut Command) -> Result + use<'_>> {
+        let cost = |command: &Command| measure(command, Cores::All, self.duration, &|_| Ok(()));
+        let peer = cost(peer)?;
+        Ok(move |name: &str, ours: &mut Command| {
+            cost(ours).map(|ours| print_comparison(name, Cores::All, ours, peer))
+        })
+    }
+
+    /// Times a command that has no peer.
+    pub fn time_alone(&self, name: &str, ours: &mut Command, prepare: Prepare<'_>) -> Result {
+        let ours = measure(ours, Cores::One, self.duration, prepare)?;
+        print_row([name, "1", &time(ours), "", "", "", &peak(ours), ""]);
+        Ok(())
+    }
+}
+
+fn print_comparison(name: &str, cores: Cores, ours: Cost, peer: Cost) {
+    let ratio = |time: fn(Cost) -> Duration| format!("{:.1}", time(peer).div_duration_f64(time(ours)));
+    let [ratio, cpu_ratio] = [ratio(|cost| cost.wall), ratio(|cost| cost.cpu)];
+    print_row([
+        name,
+        &cores.count().to_string(),
+        &time(ours),
+        &time(peer),
+        &ratio,
+        &cpu_ratio,
+        &peak(ours),
+        &peak(peer),
+    ]);
+}
+
+fn time(cost: Cost) -> String {
+    format!("{:.2} ms", cost.wall.as_secs_f64() * 1e3)
+}
+
+fn peak(cost: Cost) -> String {
+    format!("{:.1} MB", cost.peak_bytes as f64 / 1e6)
+}
+
+fn print_row([name, figures @ ..]: [&str; 8]) {
+    println!("| {name:56} |{}", String::from_iter(figures.map(|figure| format!(" {figure:>11} |"))));
 }

@@ -14,11 +14,16 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 enum Task {
     /// Time gfxobj beside LLVM's tools, and print the ratios and peak memory
     Bench(bench::Flags),
+    #[command(hide = true)]
+    Time(measure::Flags),
 }
 
 fn main() -> ExitCode {
-    let Task::Bench(flags) = Task::parse();
-    match bench::run(flags) {
+    let outcome = match Task::parse() {
+        Task::Bench(flags) => bench::run(flags),
+        Task::Time(flags) => measure::time(flags),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("xtask: {error}");

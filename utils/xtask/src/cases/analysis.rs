@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::libraries::for_each_library;
 use crate::Result;
-use crate::bench::Bench;
-use crate::measure::Cores;
+use crate::bench::{Bench, remove_folder};
 
 /// Listing more objects than this takes LLVM minutes, so a larger library is sampled evenly.
 const MOST_OBJECTS: usize = 40;
@@ -15,8 +14,9 @@ pub fn run(bench: &Bench) -> Result {
 }
 
 fn time_objects(bench: &Bench, _library: &Path, name: &str, objects: &[PathBuf]) -> Result {
-    let folder = bench.scratch("analysis-sample");
-    std::fs::create_dir_all(&folder)?;
+    let folder = bench.scratch(&format!("{name}.sample"));
+    remove_folder(&folder)?;
+    std::fs::create_dir(&folder)?;
     let mut listing = bench.llvm("llvm-objdump");
     listing.arg("-d");
     for (index, object) in objects.iter().step_by(objects.len().div_ceil(MOST_OBJECTS).max(1)).enumerate() {
@@ -24,14 +24,10 @@ fn time_objects(bench: &Bench, _library: &Path, name: &str, objects: &[PathBuf])
         std::fs::copy(object, &copy)?;
         listing.arg(copy);
     }
+    let against_listing = bench.shared_peer(&mut listing)?;
     let (sample, page) = (folder.as_os_str(), "-o-".as_ref());
     for (tool, args) in [("check", &[sample][..]), ("diff", &[sample, sample]), ("report", &[sample, page])] {
-        bench.compare(
-            &format!("{tool}, objects of {name}"),
-            Cores::All,
-            bench.gfxobj(tool).args(args),
-            &mut listing,
-        )?;
+        against_listing(&format!("{tool}, objects of {name}"), bench.gfxobj(tool).args(args))?;
     }
-    Ok(std::fs::remove_dir_all(folder)?)
+    remove_folder(&folder)
 }

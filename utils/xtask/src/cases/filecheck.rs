@@ -12,9 +12,10 @@ use crate::measure::Cores;
 type Line = fn(&mut Rng, usize) -> (String, String);
 
 pub fn run(bench: &Bench) -> Result {
-    let cases: [(&str, usize, Line); 4] = [
+    let cases: [(&str, usize, Line); _] = [
         ("plain", 10, plain),
         ("plain", 400_000, plain),
+        ("listed", 400_000, listed),
         ("capturing", 50_000, capturing),
         ("diagnostic", 50_000, diagnostic),
     ];
@@ -39,6 +40,16 @@ fn plain(random: &mut Rng, index: usize) -> (String, String) {
     let [a, b, c] = [(); 3].map(|()| random.u8(..));
     let text = format!("v_add_f32_e32 v{a}, v{b}, v{c} ; encoding: [{a:#04x},{b:#04x},{c:#04x},0x02]");
     (format!("\t{text}\n"), format!("// CHECK{}: {text}\n", if index == 0 { "" } else { "-NEXT" }))
+}
+
+/// A disassembly, whose padding has to be collapsed and whose comments are passed over.
+fn listed(random: &mut Rng, index: usize) -> (String, String) {
+    let [a, b, c] = [(); 3].map(|()| random.u8(..));
+    let text = format!("v_add_f32_e32 v{a}, v{b}, v{c}");
+    (
+        format!("\t{text:58} // {:012X}: 06{a:02X}{b:02X}{c:02X}\n", 4 * index),
+        format!("; CHECK:      {text}\n"),
+    )
 }
 
 fn capturing(random: &mut Rng, index: usize) -> (String, String) {

@@ -3,12 +3,12 @@
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use gfxobj_code_object::{CodeObject, Error};
 
 use crate::Result;
-use crate::bench::{Bench, succeed};
+use crate::bench::{Bench, remove_folder, succeed};
 use crate::measure::Cores;
 
 pub fn run(bench: &Bench) -> Result {
@@ -39,25 +39,42 @@ pub(super) fn for_each_library(bench: &Bench, time: fn(&Bench, &Path, &str, &[Pa
 }
 
 fn time_library(bench: &Bench, library: &Path, name: &str, objects: &[PathBuf]) -> Result {
-    let mut offloading = bench.llvm("llvm-readobj");
-    offloading.arg("--offloading").arg(library);
-    let mut notes = bench.llvm("llvm-readelf");
-    notes.arg("--notes").args(objects);
-    let compare = |tool: &str, flags: &[&str], peer: &mut _| {
-        bench.compare(
-            &format!("{tool}, {name}"),
-            Cores::All,
-            bench.gfxobj(tool).arg(library).args(flags),
-            peer,
-        )
-    };
-    compare("list", &[], &mut offloading)?;
-    compare("kernels", &["--json"], &mut notes)?;
+    let against_offloading =
+        bench.shared_peer(bench.llvm("llvm-readobj").arg("--offloading").arg(library))?;
+    against_offloading(&format!("list, {name}"), bench.gfxobj("list").arg(library))?;
+    time_extract(bench, library, name)?;
+    bench.compare(
+        &format!("kernels, {name}"),
+        Cores::All,
+        bench.gfxobj("kernels").arg(library).arg("--json"),
+        bench.llvm("llvm-readelf").arg("--notes").args(objects),
+    )?;
     // The last kernel is the one that takes longest to find.
     if let Some(kernel) = objects.iter().rev().find_map(|path| short_kernel_name(path)) {
-        compare("show", &["--kernel", &kernel], &mut offloading)?;
+        against_offloading(
+            &format!("show, {name}"),
+            bench.gfxobj("show").arg(library).args(["--kernel", &kernel]),
+        )?;
     }
     Ok(())
+}
+
+fn time_extract(bench: &Bench, library: &Path, name: &str) -> Result {
+    // LLVM writes beside its input, so each run gets a folder with only that.
+    let (folder, input) = (bench.scratch("extracted"), bench.scratch("extracted").join(name));
+    let renew = |_: &mut Command| {
+        remove_folder(&folder)?;
+        fs::create_dir(&folder)?;
+        Ok(fs::hard_link(library, &input).or_else(|_| fs::copy(library, &input).map(drop))?)
+    };
+    bench.compare_prepared(
+        &format!("extract, {name}"),
+        Cores::All,
+        bench.gfxobj("extract").arg(&input).arg("-o").arg(&folder),
+        bench.llvm("llvm-objdump").arg("--offloading").arg(&input),
+        &renew,
+    )?;
+    remove_folder(&folder)
 }
 
 fn short_kernel_name(path: &Path) -> Option<String> {

@@ -3,6 +3,7 @@
 mod analysis;
 mod clrx;
 mod comgr;
+mod edited;
 mod filecheck;
 mod libraries;
 mod lit;
@@ -10,6 +11,7 @@ mod mc;
 mod objdump;
 mod readelf;
 mod rebuild;
+mod test_tools;
 mod yaml2obj;
 
 use crate::Result;
@@ -23,8 +25,10 @@ pub const AREAS: &[Area] = &[
     ("clrx", clrx::run),
     ("libraries", libraries::run),
     ("analysis", analysis::run),
+    ("edited", edited::run),
     ("filecheck", filecheck::run),
     ("lit", lit::run),
+    ("test-tools", test_tools::run),
     ("comgr", comgr::run),
     ("mc", mc::run),
     ("rebuild", rebuild::run),

@@ -1,7 +1,8 @@
-//! Metadata notes, and a large symbol table in both styles.
+//! A small object, metadata notes, and large tables in both styles.
 
 use std::ffi::OsStr;
 
+use super::yaml2obj::{CONTENT, RELOCATIONS, SECTIONS, SYMBOLS};
 use crate::Result;
 use crate::bench::{Bench, succeed};
 use crate::measure::Cores;
@@ -11,18 +12,20 @@ const READOBJ: (&str, &str) = ("readobj", "llvm-readobj");
 
 pub fn run(bench: &Bench) -> Result {
     let small = bench.root.join("test/Inputs/saxpy.co");
-    bench.compare_alike("readelf --notes, one small kernel", Cores::All, READELF, &[&"--notes", &small])?;
-
-    let yaml = super::yaml2obj::many_symbols(bench)?;
-    let symbols =
-        bench.input("symbols.o", |path| succeed(bench.gfxobj("yaml2obj").arg(&yaml).arg("-o").arg(path)))?;
     for tools in [READELF, READOBJ] {
         bench.compare_alike(
-            &format!("{} -s, 100,000 symbols", tools.0),
+            &format!("{} -a, one small kernel", tools.0),
             Cores::All,
             tools,
-            &[&"-s", &symbols],
+            &[&"-a", &small],
         )?;
+        for (flag, large) in [("-s", SYMBOLS), ("-r", RELOCATIONS), ("-S", SECTIONS), ("-x.text", CONTENT)] {
+            let object = bench.input(&format!("{}.o", large.name), |path| {
+                succeed(bench.gfxobj("yaml2obj").arg(large.path(bench)?).arg("-o").arg(path))
+            })?;
+            let name = format!("{} {flag}, {}", tools.0, large.name);
+            bench.compare_alike(&name, Cores::All, tools, &[&flag, &object])?;
+        }
     }
 
     let files = bench.corpus_files();

@@ -1,5 +1,5 @@
 /* Does one job through the comgr API, on each file, and prints how many bytes of text it got.
-   Usage: client listing|instructions|metadata ROUNDS FILE... */
+   Usage: client listing|instructions|metadata|assemble ROUNDS FILE... */
 #include <amd_comgr.h>
 #include <elf.h>
 #include <stdio.h>
@@ -8,21 +8,21 @@
 
 #define OK(call) (amd_comgr_##call == AMD_COMGR_STATUS_SUCCESS ? (void)0 : (fputs(#call "\n", stderr), exit(1)))
 
-static char *bytes, isa[64];
+static char *bytes, isa[64] = "amdgcn-amd-amdhsa--gfx1030";
 static size_t size, total;
 
-static void listing(amd_comgr_data_t object) {
+static void act(amd_comgr_action_kind_t action, amd_comgr_data_t object, amd_comgr_data_kind_t made) {
   amd_comgr_data_set_t in, out;
   amd_comgr_action_info_t info;
-  amd_comgr_data_t source;
+  amd_comgr_data_t result;
   size_t length;
   OK(create_data_set(&in)), OK(create_data_set(&out)), OK(create_action_info(&info));
   OK(data_set_add(in, object)), OK(action_info_set_isa_name(info, isa));
-  OK(do_action(AMD_COMGR_ACTION_DISASSEMBLE_EXECUTABLE_TO_SOURCE, info, in, out));
-  OK(action_data_get_data(out, AMD_COMGR_DATA_KIND_SOURCE, 0, &source)), OK(get_data(source, &length, NULL));
+  OK(do_action(action, info, in, out));
+  OK(action_data_get_data(out, made, 0, &result)), OK(get_data(result, &length, NULL));
   char *text = malloc(length);
-  OK(get_data(source, &length, text)), total += length, free(text);
-  OK(release_data(source)), OK(destroy_data_set(in)), OK(destroy_data_set(out)), OK(destroy_action_info(info));
+  OK(get_data(result, &length, text)), total += length, free(text);
+  OK(release_data(result)), OK(destroy_data_set(in)), OK(destroy_data_set(out)), OK(destroy_action_info(info));
 }
 
 static uint64_t read_code(uint64_t from, char *to, uint64_t wanted, void *user) {
@@ -69,6 +69,7 @@ static void walk(amd_comgr_metadata_node_t node) {
 }
 
 int main(int argc, char **argv) {
+  int assembles = !strcmp(argv[1], "assemble");
   for (int arg = 3; arg < argc; arg++) {
     FILE *file = fopen(argv[arg], "rb");
     if (!file) return perror(argv[arg]), 1;
@@ -77,11 +78,13 @@ int main(int argc, char **argv) {
     amd_comgr_data_t object;
     amd_comgr_metadata_node_t root;
     size_t length;
-    OK(create_data(AMD_COMGR_DATA_KIND_EXECUTABLE, &object));
-    OK(set_data(object, size, bytes)), OK(set_data_name(object, "input"));
-    OK(get_data_isa_name(object, &length, NULL)), OK(get_data_isa_name(object, &length, isa));
+    OK(create_data(assembles ? AMD_COMGR_DATA_KIND_SOURCE : AMD_COMGR_DATA_KIND_EXECUTABLE, &object));
+    OK(set_data(object, size, bytes)), OK(set_data_name(object, assembles ? "input.s" : "input"));
+    if (!assembles) OK(get_data_isa_name(object, &length, NULL)), OK(get_data_isa_name(object, &length, isa));
     for (int round = atoi(argv[2]); round > 0; round--) {
-      if (!strcmp(argv[1], "listing")) listing(object);
+      if (assembles) act(AMD_COMGR_ACTION_ASSEMBLE_SOURCE_TO_RELOCATABLE, object, AMD_COMGR_DATA_KIND_RELOCATABLE);
+      else if (!strcmp(argv[1], "listing"))
+        act(AMD_COMGR_ACTION_DISASSEMBLE_EXECUTABLE_TO_SOURCE, object, AMD_COMGR_DATA_KIND_SOURCE);
       else if (!strcmp(argv[1], "instructions")) instructions();
       else OK(get_data_metadata(object, &root)), walk(root), OK(destroy_metadata(root));
     }
