@@ -7,7 +7,7 @@ use super::{Edge, EdgeKind};
 /// Past these, layered layout takes more than a few seconds.
 const MOST_NODES: usize = 2000;
 const MOST_WAYPOINTS: usize = 30_000;
-/// The placement that gives the shortest edges is slow past this.
+/// Past this, it is slow to place nodes for the shortest edges and to even out the two sides.
 const MOST_COMPACTED_NODES: usize = 200;
 const GAP: f64 = 28.0;
 const TRACK_WIDTH: f64 = 7.0;
@@ -39,6 +39,7 @@ fn layered(sizes: &[Point], edges: &[Edge]) -> Option<Layout> {
     (options.limits.max_nodes, options.limits.max_dummies) = (Some(MOST_NODES), Some(MOST_WAYPOINTS));
     if sizes.len() > MOST_COMPACTED_NODES {
         options.coords.placement = graphlay::CrossPlacement::BrandesKoepf;
+        options.tuning.order.balance_rounds = 0;
     }
     let drawing = graphlay::layout(&graph.build(), &options).ok()?;
     let corners = drawing
