@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser};
 use gfxobj::container::{Content, Entry, Input};
+use gfxobj::parallel;
 use gfxobj::view::{byte_size, counted, printable};
-use gfxobj_tool::{Contents, Context, Status, Tool, describe_io_error, parse_args};
-use tempfile::TempPath;
+use gfxobj_tool::{Contents, Context, StagedFile, Status, Tool, describe_io_error, parse_args};
 
 use super::USAGE_STATUS;
 use super::survey::{InputFlags, Picked, Survey};
@@ -19,6 +19,8 @@ pub const TOOL: Tool = Tool { name: "extract", links: &[], command: Flags::comma
 
 /// Of a file's, member's or target's name in a new file's name.
 const LONGEST_PART: usize = 72;
+/// A file that waits for its name stays open. With more cores, too many could, so one thread writes them all.
+const MOST_WRITING_CORES: usize = 32;
 
 /// Write each code object to a file of its own
 #[derive(Parser)]
@@ -40,12 +42,12 @@ struct Flags {
     force: bool,
 }
 
-/// An entry that is written, but does not have its name yet.
+/// An entry whose file does not have its name yet.
 struct Staged {
-    file: TempPath,
+    entry: Entry,
     stem: String,
-    extension: &'static str,
-    size: usize,
+    /// `None` until it is written.
+    file: Option<io::Result<StagedFile>>,
 }
 
 fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
@@ -65,29 +67,25 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
             return None;
         }
         let entry = picked.entry;
-        Some((flags.all || entry.slot.content == Content::CodeObject).then(|| {
-            let (stem, extension) =
-                (stem(entry, &picked.target.to_string(), names_files), extension(entry.slot.content));
-            Ok(Staged {
-                file: write_unnamed(&folder, entry.bytes())?,
-                stem,
-                extension,
-                size: entry.bytes().len(),
-            })
+        Some((flags.all || entry.slot.content == Content::CodeObject).then(|| Staged {
+            entry: entry.clone(),
+            stem: stem(entry, &picked.target.to_string(), names_files),
+            file: (parallel::cores() <= MOST_WRITING_CORES).then(|| write_unnamed(&folder, entry.bytes())),
         }))
     };
     let (mut names, mut bytes, mut skipped, mut kept) = (UniqueNames::default(), 0, 0, Vec::new());
-    survey.run(context, stage, |staged: Option<io::Result<Staged>>, _| {
-        let Some(staged) = staged.transpose().map_err(|error| blame(&flags.output, error))? else {
+    survey.run(context, stage, |staged, _| {
+        let Some(Staged { entry, stem, file }) = staged else {
             skipped += 1;
             return Ok(());
         };
-        let name = names.take(&staged.stem, staged.extension);
+        let file = file.unwrap_or_else(|| write_unnamed(&folder, entry.bytes()));
+        let file = file.map_err(|error| blame(&flags.output, error))?;
+        let name = names.take(&stem, extension(entry.slot.content));
         let shown = flags.output.join(&name);
-        match put_in_place(staged.file, &folder.join(name), flags.force)
-            .map_err(|error| blame(&shown, error))?
-        {
-            true => bytes += staged.size as u64,
+        let placed = put_in_place(file, entry.bytes(), &folder.join(name), flags.force);
+        match placed.map_err(|error| blame(&shown, error))? {
+            true => bytes += entry.bytes().len() as u64,
             false => kept.push(shown),
         }
         Ok(())
@@ -120,21 +118,20 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
     survey.status
 }
 
-fn write_unnamed(folder: &Path, bytes: &[u8]) -> io::Result<TempPath> {
-    let create = || tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
-    let mut file = create().or_else(|_| fs::create_dir_all(folder).and_then(|()| create()))?;
-    file.as_file_mut().write_all(bytes)?;
-    Ok(file.into_temp_path())
+fn write_unnamed(folder: &Path, bytes: &[u8]) -> io::Result<StagedFile> {
+    let create = || StagedFile::create_in(folder);
+    let mut staged = create().or_else(|_| fs::create_dir_all(folder).and_then(|()| create()))?;
+    staged.file().write_all(bytes)?;
+    Ok(staged)
 }
 
-/// False if something else has the name. Renaming never writes through a link that is there.
-fn put_in_place(staged: TempPath, path: &Path, force: bool) -> io::Result<bool> {
-    match if force { staged.persist(path) } else { staged.persist_noclobber(path) } {
-        Ok(()) => Ok(true),
-        Err(refusal) if refusal.error.kind() == ErrorKind::AlreadyExists => {
-            Ok(path.is_file() && *Contents::open(path)? == *Contents::open(&refusal.path)?)
+/// False if something else has the name. Naming a file never writes through a link that is there.
+fn put_in_place(staged: StagedFile, bytes: &[u8], path: &Path, force: bool) -> io::Result<bool> {
+    match if force { staged.replace(path) } else { staged.add_as(path) } {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+            Ok(path.is_file() && *Contents::open(path)? == *bytes)
         }
-        Err(failure) => Err(failure.error),
+        placed => placed.map(|()| true),
     }
 }
 

@@ -130,6 +130,8 @@ fn execute(flags: &Flags, program: &str, context: &mut Context<'_>) -> Result<St
         return Err("an object is not for a terminal; name a file with -o".into());
     }
 
+    context.spare_input(&flags.input, &flags.output).map_err(|error| about_output(flags, &error))?;
+
     let name = if flags.input == Path::new("-") { "<stdin>".into() } else { flags.input.to_string_lossy() };
     let source =
         context.read_input(&flags.input).map_err(|error| format!("{name}: {}", describe_io_error(&error)))?;
@@ -238,7 +240,11 @@ fn write(flags: &Flags, bytes: &[u8], failed: bool, context: &mut Context<'_>) -
         && let Err(error) = context.write_output(&flags.output, bytes)
         && error.kind() != ErrorKind::BrokenPipe
     {
-        return Err(format!("{}: {}", flags.output.display(), describe_io_error(&error)));
+        return Err(about_output(flags, &error));
     }
     Ok(failed.into())
+}
+
+fn about_output(flags: &Flags, error: &std::io::Error) -> String {
+    format!("{}: {}", flags.output.display(), describe_io_error(error))
 }

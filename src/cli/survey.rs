@@ -216,11 +216,8 @@ impl Survey {
 
     /// Writes a whole file, or standard output for `-`, unless that would replace an input.
     pub fn write(&mut self, context: &mut Context<'_>, path: &Path, bytes: &[u8]) {
-        let real = |path: &Path| context.resolve(path).canonicalize().ok();
-        let is_input =
-            real(path).is_some() && self.inputs.iter().any(|input| real(&input.name) == real(path));
-        let refusal = || Err(io::Error::other("the output is also an input"));
-        if let Err(error) = if is_input { refusal() } else { context.write_output(path, bytes) }
+        let spared = self.inputs.iter().try_for_each(|input| context.spare_input(&input.name, path));
+        if let Err(error) = spared.and_then(|()| context.write_output(path, bytes))
             && error.kind() != ErrorKind::BrokenPipe
         {
             self.error(context, format!("'{}': {}", path.display(), describe_io_error(&error)));

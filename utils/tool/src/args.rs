@@ -5,9 +5,6 @@ use std::io::ErrorKind;
 
 use crate::{Context, Status, describe_io_error};
 
-/// Response files may name others, this many in all.
-const MOST_RESPONSE_FILES: usize = 1000;
-
 /// Parses `args`, taking `-long=x` for `--long=x` and the words in `FILE` for `@FILE`. Every tool has `--version`.
 ///
 /// On `--help` or a mistake, prints the text and gives the status to exit with: 0 or `usage_status`.
@@ -49,7 +46,7 @@ fn expand_response_files(args: &[OsString], context: &Context<'_>) -> Result<Vec
             continue;
         };
         match std::fs::read_to_string(context.resolve(name)) {
-            Ok(_) if files_read == MOST_RESPONSE_FILES => {
+            Ok(_) if files_read == gfxobj_limits::arguments::RESPONSE_FILES => {
                 return Err(format!("'{name}': response files include each other without end\n"));
             }
             Ok(text) => {
