@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use gfxobj_isa::InstructionSet;
 use gfxobj_syntax::expression::{self, Expression, SymbolId};
-use gfxobj_syntax::llvm::parse::{self, FixupKind, Parsed};
+use gfxobj_syntax::llvm::parse::{self, FixupKind, Parsed, Patterns};
 use gfxobj_syntax::{Lexer, Line, Position, SyntaxError, Token};
 
 use crate::amdgpu::TargetState;
@@ -13,7 +13,6 @@ use crate::directives::{Conditions, Macros};
 use crate::dwarf::{Frames, LineTable};
 use crate::elf::RELOCATION_SIZE;
 use crate::printer::Printer;
-use crate::repeats::{Repeats, Watched};
 use crate::sections::{Field, GapKind, Sections, too_large};
 use crate::sources::{Origin, Sources, Text};
 use crate::symbols::SymbolTable;
@@ -108,7 +107,8 @@ pub struct Assembler<'a> {
     pub(crate) printed: Vec<u8>,
     pub(crate) flow: Flow,
     set: InstructionSet,
-    repeats: Repeats,
+    /// `None` for text output, which shows how each instruction was spelt.
+    patterns: Option<Box<Patterns>>,
     /// How many texts are being read.
     depth: usize,
     diagnostics: Vec<Diagnostic>,
@@ -140,7 +140,7 @@ impl<'a> Assembler<'a> {
             target: TargetState::new(options),
             lines: LineTable::default(),
             frames: Frames::default(),
-            repeats: Repeats::default(),
+            patterns: (!matches!(options.output, Output::Text(_))).then(Box::default),
             printer: if let Output::Text(style) = options.output { Some(Printer::new(style)) } else { None },
             printed: Vec::new(),
             flow: Flow::Running,
@@ -328,23 +328,15 @@ impl<'a> Assembler<'a> {
         let Reading { parsed, is_exact } = if let Some(extension) = self.extension {
             extension.borrow_mut().instruction(tokens, self)?
         } else {
-            let key = Repeats::key(tokens.rest()).filter(|_| self.printer.is_none());
-            if let Some(key) = key
-                && let Some(&repeat) = self.repeats.get(key, set.subtarget())
-            {
-                tokens.skip_bytes(key.text.len());
-                self.count_registers(repeat.registers);
-                self.start_data();
-                self.sections.append_words(repeat.words());
-                return Ok(());
-            }
-            let mut watched = Watched::new(self);
-            let parsed = parse::instruction(&set, tokens, &mut watched)?;
-            if let (Some(key), Some(registers), None) = (key, watched.registers_if_constant(), parsed.warning)
-            {
-                self.repeats.keep(key, set.subtarget(), parsed.instruction.words(), registers);
-            }
-            Reading { parsed, is_exact: false }
+            let parsed = match self.patterns.take() {
+                Some(mut patterns) => {
+                    let parsed = patterns.instruction(&set, tokens, self);
+                    self.patterns = Some(patterns);
+                    parsed
+                }
+                None => parse::instruction(&set, tokens, self),
+            };
+            Reading { parsed: parsed?, is_exact: false }
         };
         if let Some(warning) = parsed.warning {
             self.warn(position, warning);

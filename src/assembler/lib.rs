@@ -37,7 +37,6 @@ pub mod limits;
 mod object;
 mod options;
 mod printer;
-mod repeats;
 mod resolve;
 mod sections;
 mod sources;

@@ -177,31 +177,6 @@ impl Instruction {
         set.or(self.traits().has(Traits::RESETS_BANKS).then_some(VgprBanks::default()))
     }
 
-    /// The words without the numbers of their vector registers, but for the lowest and the highest bit of each.
-    ///
-    /// Instructions of one shape keep and break the same rules. One whose rules compare registers, or that
-    /// has a range past the last register, has no shape.
-    pub fn shape(&self) -> Option<[u32; MAX_WORDS]> {
-        const MIDDLE_BITS: u32 = 0x7e;
-        if self.form.partner().is_some() || self.traits().has(Traits::MATRIX) {
-            return None;
-        }
-        let mut words = self.words;
-        for operand in self.operands() {
-            let field = operand.field.get(&self.words);
-            match operand.kind {
-                Kind::ImageData | Kind::ImageAddress | Kind::RayAddress => return None,
-                Kind::Source if field < 256 => {}
-                Kind::Vgpr | Kind::Source if field % 256 + u32::from(self.register_count(operand)) > 256 => {
-                    return None;
-                }
-                Kind::Vgpr | Kind::Source => operand.field.put(&mut words, field & !MIDDLE_BITS),
-                _ => {}
-            }
-        }
-        Some(std::array::from_fn(|index| if index < self.length.into() { words[index] } else { 0 }))
-    }
-
     /// Whether any operand has a source modifier, or is moved to another register file.
     #[inline]
     pub(crate) fn has_side_bits(&self) -> bool {

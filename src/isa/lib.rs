@@ -14,6 +14,7 @@ mod image;
 mod instruction;
 mod operand;
 mod register;
+mod shape;
 #[cfg(test)]
 mod tests;
 mod value;

@@ -7,10 +7,9 @@ use gfxobj_gpu::{Generation, Subtarget, WaveSize};
 use gfxobj_isa::InstructionSet;
 use gfxobj_metadata::Style;
 use gfxobj_syntax::expression::Symbols;
-use gfxobj_syntax::llvm::parse::{self, Parsed};
+use gfxobj_syntax::llvm::parse::{self, Patterns};
 use gfxobj_syntax::{Lexer, Position, SyntaxError};
 
-use super::memo::{Known, Memo, Watched};
 use crate::rebuild::annotation::{Annotation, MARK};
 use crate::rebuild::audit::Finding;
 use crate::rebuild::elf::{DynamicRow, FillerRow, HeaderRow, SectionRow, SegmentRow, SymbolRow};
@@ -57,7 +56,7 @@ row! {
 /// What the directives have said.
 pub struct Directives {
     set: InstructionSet,
-    memo: Memo,
+    patterns: Patterns,
     pub format: Option<FormatRow>,
     pub header: Option<HeaderRow>,
     pub sections: Vec<SectionRow>,
@@ -75,10 +74,10 @@ pub struct Directives {
 }
 
 impl Directives {
-    pub fn new(subtarget: Subtarget, source_size: usize) -> Self {
+    pub fn new(subtarget: Subtarget) -> Self {
         Self {
             set: InstructionSet::new(subtarget),
-            memo: Memo::for_source(source_size),
+            patterns: Patterns::default(),
             format: None,
             header: None,
             sections: Vec::new(),
@@ -153,9 +152,9 @@ impl Directives {
         Ok(())
     }
 
-    fn read(&self, tokens: &mut Lexer<'_>, symbols: &mut dyn Symbols) -> Result<Reading> {
+    fn read(&mut self, tokens: &mut Lexer<'_>, symbols: &mut dyn Symbols) -> Result<Reading> {
         let start = *tokens;
-        let parsed = parse::instruction(&self.set, tokens, symbols);
+        let parsed = self.patterns.instruction(&self.set, tokens, symbols);
         let mut end = *tokens;
         end.skip_to_end();
         if end.text().starts_with(MARK) {
@@ -194,26 +193,8 @@ impl Extension for Directives {
     }
 
     fn instruction(&mut self, tokens: &mut Lexer<'_>, assembler: &mut Assembler<'_>) -> Result<Reading> {
-        let (start, rest) = (tokens.position(), tokens.rest());
-        let line = &rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())];
-        let key = self.memo.key(line, &self.set);
-        if let Some(&Known { instruction, registers, length }) = self.memo.get(key, line) {
-            tokens.skip_bytes(length.into());
-            assembler.note_registers(registers);
-            self.rhythm.push(&instruction);
-            let parsed = Parsed { instruction, fixup: None, spelling: Default::default(), warning: None };
-            return Ok(Reading { parsed, is_exact: false });
-        }
-        let mut watched = Watched { symbols: assembler, was_asked: false, registers: Default::default() };
-        let reading = self.read(tokens, &mut watched)?;
-        let Parsed { instruction, warning, .. } = reading.parsed;
-        let length = u16::try_from(tokens.position().0 - start.0)
-            .ok()
-            .filter(|&length| usize::from(length) <= line.len());
-        if let (Some(length), false, None) = (length, watched.was_asked, warning) {
-            self.memo.insert(key, line, Known { instruction, registers: watched.registers, length });
-        }
-        self.rhythm.push(&instruction);
+        let reading = self.read(tokens, assembler)?;
+        self.rhythm.push(&reading.parsed.instruction);
         Ok(reading)
     }
 

@@ -3,7 +3,6 @@
 mod directives;
 mod guard;
 mod link;
-mod memo;
 mod outline;
 mod relocate;
 
@@ -166,7 +165,7 @@ pub fn build(name: &str, source: &[u8], given: &BuildOptions<'_>) -> Built {
         Ok(options) => options,
         Err(cause) => return Built { bytes: None, messages: vec![placed(cause.into(), None)] },
     };
-    let directives = RefCell::new(Directives::new(options.subtarget, source.len()));
+    let directives = RefCell::new(Directives::new(options.subtarget));
     let mut assembly = assemble_with(name, source, &options, &directives);
     let mut built = Built { bytes: None, messages: assembly.diagnostics.drain(..).map(message).collect() };
     let Some(object) = assembly.object.take() else { return built };

@@ -88,7 +88,7 @@ impl Subject<'_, '_> {
             return Some(block);
         }
         let (options, directives) =
-            (Options::new(self.subtarget), RefCell::new(Directives::new(self.subtarget, 0)));
+            (Options::new(self.subtarget), RefCell::new(Directives::new(self.subtarget)));
         let object = assemble_with("", &block, &options, &directives).object?;
         let is_right = match object.sections.iter().find(|section| section.kind == elf::SHT_NOTE) {
             Some(notes) => notes.data == stored(note),

@@ -3,13 +3,14 @@
 use gfxobj_gpu::{PROCESSORS, Subtarget};
 use gfxobj_isa::{Instruction, InstructionSet, MAX_WORDS, Mnemonic};
 
-use super::parse::{Parsed, Rules, instruction_with};
+use super::parse::{Parsed, Patterns, Rules, instruction_with};
 use super::{Surroundings, print, remark};
 use crate::expression::{Expression, RegisterCounts, Specifier, SymbolId, Symbols};
 use crate::{Lexer, Line, Position, SyntaxError};
 
-/// Every name is a symbol whose value is not known.
-struct Unknowns;
+/// Every name is a symbol whose value is not known. It keeps the registers that were named last.
+#[derive(Default)]
+struct Unknowns(RegisterCounts);
 
 impl Symbols for Unknowns {
     fn refer(&mut self, _: &[u8], specifier: Option<Specifier>) -> Expression {
@@ -28,7 +29,9 @@ impl Symbols for Unknowns {
         expression.constant()
     }
 
-    fn note_registers(&mut self, _: RegisterCounts) {}
+    fn note_registers(&mut self, counts: RegisterCounts) {
+        self.0 = counts;
+    }
 }
 
 /// One instruction near each form of each family, but for most of the many dual ones.
@@ -55,7 +58,7 @@ fn text(set: &InstructionSet, instruction: &Instruction) -> String {
 }
 
 fn parse(set: &InstructionSet, text: &[u8], rules: Rules) -> Result<Parsed, SyntaxError> {
-    instruction_with(set, &mut Lexer::new(text, Position(0)), &mut Unknowns, rules)
+    instruction_with(set, &mut Lexer::new(text, Position(0)), &mut Unknowns::default(), rules)
 }
 
 #[test]
@@ -116,4 +119,52 @@ fn damaged_text_is_an_error_or_an_instruction() {
         }
     }
     assert!(errors > 1000);
+}
+
+/// The text with other numbers for its VGPRs, which mostly keep their lowest and highest bit.
+fn renumbered(text: &str, random: &mut fastrand::Rng) -> String {
+    let mut pieces = text.split('v');
+    let mut changed = pieces.next().unwrap().to_owned();
+    for piece in pieces {
+        let (numbers, rest) =
+            piece.split_at(piece.find(|letter| !"[:0123456789".contains(letter)).unwrap_or(piece.len()));
+        let numbers = Vec::from_iter(numbers.trim_start_matches('[').split(':').flat_map(str::parse::<u16>));
+        let flipped =
+            random.u16(..256) & if random.u8(..8) == 0 { 0xff } else { Instruction::SHAPELESS_BITS };
+        changed += &match numbers[..] {
+            [one] => format!("v{}{rest}", one ^ flipped),
+            [first, last] => format!("v[{}:{}{rest}", first ^ flipped, (first ^ flipped) + last - first),
+            _ => format!("v{piece}"),
+        };
+    }
+    changed
+}
+
+#[test]
+fn a_pattern_gives_what_parsing_gives() {
+    let (mut random, mut patterns, mut family, mut sound) =
+        (fastrand::Rng::with_seed(3), Patterns::default(), None, 0);
+    for (set, instruction) in samples(3).step_by(2) {
+        if family.replace(set.family()) != Some(set.family()) {
+            patterns = Patterns::default();
+        }
+        let printed = text(&set, &instruction);
+        for ending in ["\n", " ; v1\n", "\r\n", "// v2", " /* v3 */\n", ""] {
+            let line = renumbered(&printed, &mut random) + ending;
+            let [plain, quick] = [None, Some(&mut patterns)].map(|patterns| {
+                let (mut tokens, mut symbols) =
+                    (Lexer::new(line.as_bytes(), Position(0)), Unknowns::default());
+                let parsed = match patterns {
+                    None => instruction_with(&set, &mut tokens, &mut symbols, Rules::Enforced),
+                    Some(patterns) => patterns.instruction(&set, &mut tokens, &mut symbols),
+                };
+                parsed.map(|parsed| {
+                    (parsed.instruction.words().to_vec(), parsed.warning, symbols.0, tokens.position())
+                })
+            });
+            assert_eq!(quick, plain, "{line} on {:?}", set.family());
+            sound += usize::from(plain.is_ok());
+        }
+    }
+    assert!(sound > 10_000, "{sound}");
 }

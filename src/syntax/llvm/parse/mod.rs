@@ -10,6 +10,7 @@ mod immediate;
 mod index;
 mod mnemonic;
 mod modifier;
+mod patterns;
 mod register;
 mod rules;
 mod select;
@@ -19,6 +20,7 @@ use gfxobj_isa::{Instruction, InstructionSet};
 
 use self::argument::Statement;
 use self::mnemonic::Request;
+pub use self::patterns::Patterns;
 use super::{Spelling, Surroundings};
 use crate::expression::{Expression, Symbols};
 use crate::{Lexer, Line, Position, SyntaxError};

@@ -49,6 +49,18 @@ fn short_number(text: &[u8]) -> Option<(u16, &[u8])> {
     }
 }
 
+/// The first and last number in `1` or `[2:3]`, and what follows.
+#[inline(always)]
+pub(super) fn short_registers(text: &[u8]) -> Option<(u16, u16, &[u8])> {
+    if let [b'[', rest @ ..] = text {
+        let (first, [b':', rest @ ..]) = short_number(rest)? else { return None };
+        let (last, [b']', rest @ ..]) = short_number(rest)? else { return None };
+        return Some((first, last, rest));
+    }
+    let (number, rest) = short_number(text)?;
+    (!rest.first().is_some_and(u8::is_ascii_digit)).then_some((number, number, rest))
+}
+
 /// Whether a register starts at this token.
 #[inline]
 pub(super) fn starts_register(tokens: &Lexer<'_>) -> bool {
@@ -75,18 +87,11 @@ impl Reader<'_, '_> {
             [b's', rest @ ..] => (File::Sgpr, rest),
             _ => return None,
         };
-        let (first, last, length) = match rest {
-            [b'[', rest @ ..] => {
-                let (first, [b':', rest @ ..]) = short_number(rest)? else { return None };
-                let (last, [b']', rest @ ..]) = short_number(rest)? else { return None };
-                (first, last, (rest.first() != Some(&b'.')).then(|| self.tokens.rest().len() - rest.len())?)
-            }
-            _ => {
-                let (first, after) = short_number(rest)?;
-                let length = self.tokens.text().len();
-                (first, first, (1 + rest.len() - after.len() == length).then_some(length)?)
-            }
-        };
+        let (first, last, after) = short_registers(rest)?;
+        let length = 1 + rest.len() - after.len();
+        if after.first() == Some(&b'.') || length < self.tokens.text().len() {
+            return None;
+        }
         let count = last.checked_sub(first).filter(|more| matches!(more, 0..=3 | 7))? as u8 + 1;
         let is_aligned = file == File::Vgpr || first % Registers::scalar_alignment(count) == 0;
         (is_aligned && last < file.size(self.set.family())).then(|| {
