@@ -11,5 +11,7 @@ fn main() {
     {
         // At a fixed address, twenty thousand pointers in tables need no patching.
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // With the unwinder inside, there is one library less to load.
+        println!("cargo::rustc-link-arg-bins=-Wl,--push-state,--whole-archive,-lgcc_eh,--pop-state");
     }
 }
