@@ -2,6 +2,8 @@
 
 use gfxobj_syntax::llvm::{Batch, Found};
 
+use super::lines::UPPER_HEX;
+
 /// Where it starts after a short text, counted from the line's tab.
 pub const COLUMN: usize = 60;
 const ADDRESS_DIGITS: usize = 12;
@@ -22,7 +24,6 @@ static ENDINGS: [[u8; 4]; PAGE / 4 + 256] = {
     }
     endings
 };
-static PAIRS: [[u8; 2]; 256] = super::lines::hex_pairs(DIGITS);
 
 /// Pads the line that began at `start`, and ends it with the address, the words of `code` and a space if `spaced`.
 pub fn write_comment(start: usize, address: u64, code: &[u8], spaced: bool, out: &mut Vec<u8>) {
@@ -40,7 +41,7 @@ pub fn write_comment(start: usize, address: u64, code: &[u8], spaced: bool, out:
 
 #[inline]
 fn digits<const N: usize>(bytes: [u8; N]) -> [[u8; 2]; N] {
-    bytes.map(|byte| PAIRS[usize::from(byte)])
+    bytes.map(|byte| UPPER_HEX[usize::from(byte)])
 }
 
 /// The same comments for a batch of instructions, in pieces that are ready to copy.

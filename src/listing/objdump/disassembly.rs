@@ -19,8 +19,10 @@ use crate::parallel;
 
 /// How far before its start a chunk begins to decode, to fall into step with the instructions.
 const RUN_UP: usize = 128;
+/// More than most chunks make. Growing to it by steps would copy, and touch more memory.
+const CHUNK_TEXT_SIZE: usize = 32 * CHUNK_SIZE;
 /// Less code is listed in the time that a thread takes to start.
-const LEAST_FOR_THREADS: usize = 4 * CHUNK_SIZE;
+const LEAST_FOR_THREADS: usize = 8 * CHUNK_SIZE;
 
 pub fn disassemble(object: &CodeObject<'_>, options: &Options, out: &mut dyn Output) -> Result {
     let processor = match options.code.processor {
@@ -135,9 +137,9 @@ impl<'a> Listing<'a> {
     fn write(&self, out: &mut dyn Output) -> Result {
         let code_size: usize = self.blocks.iter().map(|block| block.body.len()).sum();
         let chunks = blocks::chunks(self.blocks);
-        let mut text = Vec::new();
         let mut cursor = Cursor::default();
         if code_size < LEAST_FOR_THREADS || parallel::cores() == 1 {
+            let mut text = Vec::with_capacity(CHUNK_TEXT_SIZE.min(32 * code_size));
             let mut writer = self.writer(code_size);
             for chunk in chunks {
                 cursor = self.format(&mut writer, chunk, cursor, None, &mut text);
@@ -151,7 +153,8 @@ impl<'a> Listing<'a> {
         let spare_texts = Mutex::new(Vec::new());
         let mut corrector = None;
         let format = |writer: &mut CodeWriter<'a>, chunk| {
-            let mut text = spare_texts.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_default();
+            let spare = spare_texts.lock().ok().and_then(|mut spare| spare.pop());
+            let mut text = spare.unwrap_or_else(|| Vec::with_capacity(CHUNK_TEXT_SIZE));
             let guess = Self::guess_start(writer, chunk, &mut text);
             let end = self.format(writer, chunk, guess, None, &mut text);
             (chunk, guess, end, text)

@@ -1,4 +1,4 @@
-//! The lines of instructions: the loop that a disassembly spends its time in.
+//! The lines of instructions, with their labels and relocations.
 
 use std::io::Write;
 
@@ -16,9 +16,9 @@ use super::{Dialect, Options};
 const SHORTEST_SKIPPED: usize = 8;
 
 pub static LOWER_HEX: [[u8; 2]; 256] = hex_pairs(b"0123456789abcdef");
-static UPPER_HEX: [[u8; 2]; 256] = hex_pairs(b"0123456789ABCDEF");
+pub static UPPER_HEX: [[u8; 2]; 256] = hex_pairs(b"0123456789ABCDEF");
 
-pub const fn hex_pairs(digits: &[u8; 16]) -> [[u8; 2]; 256] {
+const fn hex_pairs(digits: &[u8; 16]) -> [[u8; 2]; 256] {
     let mut pairs = [[0; 2]; 256];
     let mut byte = 0;
     while byte < 256 {

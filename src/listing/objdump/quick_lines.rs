@@ -8,6 +8,9 @@ use gfxobj_syntax::llvm::{Batch, Filler, Stencils};
 
 use super::comment::{self, Comments};
 
+/// In bytes of code.
+const WORTH_AN_ATTEMPT: usize = 32;
+
 /// A batch's text is shorter than a `u16` counts, so any line in it has room.
 type Text = [u8; u16::MAX as usize + Stencils::ROOM];
 
@@ -29,6 +32,9 @@ pub struct QuickLines {
     batch: Batch,
     comments: Comments,
     text: Box<Text>,
+    /// How many of the next calls are declined at once, and how many were after the last attempt.
+    rest: u8,
+    last_rest: u8,
 }
 
 impl Default for QuickLines {
@@ -38,6 +44,8 @@ impl Default for QuickLines {
             batch: Batch::default(),
             comments: Comments::default(),
             text: Box::new([0; _]),
+            rest: 0,
+            last_rest: 0,
         }
     }
 }
@@ -58,11 +66,32 @@ impl QuickLines {
     /// `finish_branch` with its offset, its distance, and where the line starts in `out`.
     pub fn write(
         &mut self,
+        stretch: Stretch<'_>,
+        finish_branch: impl FnMut(usize, i64, usize, &mut Vec<u8>),
+        out: &mut Vec<u8>,
+    ) -> usize {
+        let Range { start, end } = stretch.range;
+        if let Some(rest) = self.rest.checked_sub(1) {
+            self.rest = rest;
+            return start;
+        }
+        let reached = self.attempt(stretch, finish_branch, out);
+        if reached < end {
+            // In data, attempts fail at once, and so they are made ever more rarely.
+            self.rest =
+                if reached - start < WORTH_AN_ATTEMPT { self.last_rest.saturating_mul(2) | 1 } else { 1 };
+            self.last_rest = self.rest;
+        }
+        reached
+    }
+
+    fn attempt(
+        &mut self,
         Stretch { set, bytes, shown_start, range, spaced }: Stretch<'_>,
         mut finish_branch: impl FnMut(usize, i64, usize, &mut Vec<u8>),
         out: &mut Vec<u8>,
     ) -> usize {
-        let Self { stencils, batch, comments, text } = self;
+        let Self { stencils, batch, comments, text, .. } = self;
         let stencils = &mut stencils[usize::from(set.subtarget().wave_size == WaveSize::Wave32)];
         let stencils = stencils.get_or_insert_with(|| Stencils::new(*set));
         let mut offset = range.start;

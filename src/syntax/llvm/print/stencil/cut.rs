@@ -5,9 +5,10 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 use gfxobj_isa::{Choice, Instruction, InstructionSet, Tags, Traits};
 
+use super::layout::Escapes;
 use super::menus::{ITEM, LONGEST_SEPARATOR, Menus};
 use super::part::{HEAD, HOLES, MOST_PARTS, Part, Sequel, TAIL};
-use super::{Code, Escapes, LONGEST};
+use super::{Code, LONGEST};
 use crate::Line;
 use crate::llvm::print::operand::Printer;
 use crate::llvm::print::{Surroundings, print_all, remark};

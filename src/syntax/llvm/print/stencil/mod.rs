@@ -8,49 +8,34 @@
 //! its stencil. [`Stencils::find`] guesses the stencils of a batch, and [`Filler::fill`] notices a wrong guess.
 //! They are two loops because a processor overlaps the turns only of a short one.
 
+mod batch;
 mod cut;
+mod layout;
 mod menus;
 mod part;
 #[cfg(test)]
 mod tests;
 
-use gfxobj_isa::{Instruction, InstructionSet, MAX_WORDS, Window};
+use gfxobj_isa::{InstructionSet, MAX_WORDS, Window};
 
+use self::batch::MOST_IN_BATCH;
+pub use self::batch::{Batch, Filler, Found};
 use self::cut::{Cut, cut};
-use self::menus::{Items, Menus};
-use self::part::{HEAD, Part, Sequel};
+use self::layout::{Escapes, HASH_BITS, Layout, LayoutId, hash};
+use self::menus::Menus;
+use self::part::Part;
 use crate::Line;
 
 /// Several times the parts that a large library needs. Past it, all are forgotten.
 const MOST_KEPT: usize = 1 << 13;
+/// Stencils are cut freely up to this many, and then only as they are used: random bytes would not repay them.
+const CUT_FREELY: usize = 1500;
+const USES_PER_CUT: usize = 16;
 /// The size of the longest instruction that has a stencil.
 const LONGEST: usize = 12;
-const HASH_BITS: u32 = 14;
-const MOST_IN_BATCH: usize = Batch::MOST_CODE / 4;
 
 /// An instruction and what follows it: enough that a byte's value is a valid place to read a word.
 type Code = [u8; 256 + 4];
-type Key = [u64; 2];
-
-/// Runs of bits in the first two words, each of which holds an [escape](gfxobj_isa::Choice::escape) if it is
-/// all ones but for its `zeroes`. That only steers the guess of a layout.
-#[derive(Clone, Copy, Default)]
-struct Escapes {
-    mask: u64,
-    zeroes: u64,
-    /// The first bit of each run.
-    lowest: u64,
-}
-
-/// A layout's index, and in the two lowest bits its size in words. In all lists, 0 stands for none.
-type LayoutId = u16;
-
-#[derive(Clone, Copy, Default)]
-struct Layout {
-    kept: [u32; 3],
-    /// In a list that starts with the one that was used last.
-    next: LayoutId,
-}
 
 /// What follows from the top bits of an instruction's first word.
 #[derive(Clone, Copy)]
@@ -60,48 +45,8 @@ struct Prefix {
     escapes: Escapes,
 }
 
-/// An instruction of a batch, and its likely stencil.
-#[derive(Clone, Copy, Default)]
-pub struct Found {
-    part: u16,
-    /// The index of its first word in the batch.
-    pub start: u8,
-    /// How many it has.
-    pub words: u8,
-}
-
-/// Instructions in a row.
-pub struct Batch {
-    /// A copy, with room to read past any instruction.
-    code: [u8; 4 * 256 + size_of::<Code>()],
-    found: [Found; MOST_IN_BATCH],
-    count: usize,
-}
-
-impl Batch {
-    /// The most bytes of code that its instructions start in.
-    pub const MOST_CODE: usize = 512;
-
-    /// In the order of the code.
-    #[inline]
-    pub fn instructions(&self) -> &[Found] {
-        &self.found[..self.count]
-    }
-
-    #[inline(always)]
-    fn code(&self, word: u8) -> &Code {
-        self.code[4 * usize::from(word)..].first_chunk().unwrap_or(&[0; _])
-    }
-}
-
-impl Default for Batch {
-    fn default() -> Self {
-        Self { code: [0; _], found: [Found::default(); _], count: 0 }
-    }
-}
-
-/// Prints a tab and what [`print`](super::print()) does without surroundings, several times as fast once it has seen some
-/// thousands of instructions.
+/// Prints a tab and what [`print`](super::print()) does without surroundings, several times as fast once it
+/// has seen some thousands of instructions.
 pub struct Stencils {
     set: InstructionSet,
     menus: Menus,
@@ -112,6 +57,7 @@ pub struct Stencils {
     /// For each hash, the newest stencil.
     newest: Box<[u16; 1 << HASH_BITS]>,
     parts: Vec<Part>,
+    uses: usize,
     line: Line,
 }
 
@@ -138,6 +84,7 @@ impl Stencils {
             layouts: vec![Layout::default()],
             newest: zeroed(),
             parts,
+            uses: 0,
             line: Line::default(),
         }
     }
@@ -145,8 +92,8 @@ impl Stencils {
     /// Replaces `batch` with the instructions that start in the first `length` bytes of `code`, and gives
     /// their size. What was found earlier is then no longer valid.
     ///
-    /// It stops at two zero words, near the end of `code`, and at an instruction that is invalid, is longer
-    /// than three words, has a [`remark`](super::remark), sets the VGPR banks, or branches with other operands.
+    /// It may stop at any instruction. It does stop at two zero words, and at one that is invalid, is longer than
+    /// three words, has a [`remark`](super::remark), sets the VGPR banks, or branches with other operands.
     #[inline(never)]
     pub fn find(&mut self, code: &[u8], length: usize, batch: &mut Batch) -> usize {
         if self.parts.len() > MOST_KEPT || self.menus.is_nearly_full() {
@@ -175,6 +122,7 @@ impl Stencils {
             (start, count) = (start + words, count + 1);
         }
         batch.count = count;
+        self.uses += count;
         4 * usize::from(start)
     }
 
@@ -203,7 +151,7 @@ impl Stencils {
             }
             (before, layout) = (layout, self.layout(layout).next);
         }
-        self.learn(code)
+        (self.parts.len() < CUT_FREELY + self.uses / USES_PER_CUT).then(|| self.learn(code))?
     }
 
     #[cold]
@@ -258,60 +206,6 @@ impl Stencils {
     }
 }
 
-/// Fills in stencils.
-#[derive(Clone, Copy)]
-pub struct Filler<'a> {
-    parts: &'a [Part],
-    items: Items<'a>,
-}
-
-impl Filler<'_> {
-    /// Writes the text of an instruction of the batch, and gives its length and, for a branch, the distance
-    /// in bytes to its target. `None` if the guess was wrong.
-    #[inline(always)]
-    pub fn fill(
-        self,
-        batch: &Batch,
-        found: Found,
-        out: &mut [u8; Stencils::ROOM],
-    ) -> Option<(u8, Option<i64>)> {
-        let (code, part) = (batch.code(found.start), self.parts.get(usize::from(found.part))?);
-        out[HEAD..Stencils::PADDED].fill(b' ');
-        let length = part.fill(self.items, code, out)?;
-        if part.sequel == Sequel::Nothing {
-            return Some((length as u8, None));
-        }
-        let distance =
-            (part.sequel == Sequel::Distance).then(|| Instruction::distance_for(branch_operand(code)));
-        Some((part::finish(&self.parts[found.part.into()..], self.items, code, length, out)?, distance))
-    }
-}
-
-impl Escapes {
-    fn new(mask: u64, zeroes: u64) -> Self {
-        Self { mask, zeroes, lowest: mask & !(mask << 1) }
-    }
-
-    fn join(self, other: Self) -> Self {
-        Self::new(self.mask | other.mask, self.zeroes | other.zeroes)
-    }
-
-    /// Adding one to a run of ones carries out of it.
-    #[inline(always)]
-    fn are_in(&self, bits: u64) -> bool {
-        ((bits ^ self.zeroes) & self.mask).wrapping_add(self.lowest) | self.mask != self.mask
-    }
-}
-
-impl Layout {
-    #[inline(always)]
-    fn key(&self, id: LayoutId, code: &Code) -> Key {
-        let pair = |low: u32, high: u32| u64::from(high) << 32 | u64::from(low);
-        let ([first, second, third], word) = (self.kept, u32::from_le_bytes(code.as_chunks().0[2]));
-        [first_bits(code) & pair(first, second), pair(word & third, id.into())]
-    }
-}
-
 #[inline(always)]
 fn prefix(code: &Code) -> usize {
     (first_bits(code) as u32 >> (u32::BITS - Window::PREFIX_BITS)) as usize
@@ -320,16 +214,6 @@ fn prefix(code: &Code) -> usize {
 #[inline(always)]
 fn first_bits(code: &Code) -> u64 {
     u64::from_le_bytes(code.as_chunks().0[0])
-}
-
-#[inline(always)]
-fn branch_operand(code: &Code) -> u16 {
-    first_bits(code) as u16
-}
-
-#[inline(always)]
-fn hash([low, high]: Key) -> usize {
-    ((low ^ high.rotate_left(13)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - HASH_BITS)) as usize
 }
 
 /// An array whose pages cost nothing until they are used.

@@ -1,7 +1,8 @@
 //! Filling a stencil in.
 
+use super::layout::Key;
 use super::menus::{Hole, ITEM, Items, REFUSED};
-use super::{Code, Key, branch_operand};
+use super::{Code, first_bits};
 
 pub const HEAD: usize = 32;
 pub const HOLES: usize = 4;
@@ -82,4 +83,9 @@ pub fn finish(
         length += digits.len();
     }
     length.try_into().ok()
+}
+
+#[inline(always)]
+pub fn branch_operand(code: &Code) -> u16 {
+    first_bits(code) as u16
 }

@@ -33,7 +33,7 @@ fn a_stencil_serves_only_instructions_that_print_the_same() {
         } else {
             Subtarget { wave_size: WaveSize::Wave64, ..usual }
         });
-        let mut stencils = Stencils::new(set);
+        let mut stencils = Stencils { uses: usize::MAX / 2, ..Stencils::new(set) };
         let forms = Vec::from_iter(Mnemonic::all().flat_map(Mnemonic::forms).filter(|form| set.has(form)));
         for _ in 0..600 {
             let usual = *set.build(forms[random.usize(..forms.len())]).peek();
