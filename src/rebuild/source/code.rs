@@ -131,7 +131,7 @@ impl Subject<'_, '_> {
                 }
                 (Some(instruction), None) => match instruction.branch_distance() {
                     Some(distance) => {
-                        scribe.branch(instruction, offset, distance, relocated, lines, statistics, out)
+                        scribe.branch(instruction, (offset, distance), relocated, lines, statistics, out)
                     }
                     None => scribe.remembered(instruction, rest, lines, out),
                 },
@@ -214,12 +214,10 @@ impl<'a> Scribe<'a, '_> {
         put!(out, "\t{directive}; the next line's address is used in a way that labels cannot follow\n");
     }
 
-    #[expect(clippy::too_many_arguments)]
     fn branch(
         &self,
         instruction: &Instruction,
-        offset: u64,
-        distance: i64,
+        (offset, distance): (u64, i64),
         relocated: Option<&str>,
         lines: &mut Lines,
         statistics: &mut Statistics,
@@ -342,7 +340,9 @@ impl<'a> Scribe<'a, '_> {
             put!(out, ".long {} ; ", words.join(", "));
         }
         out.extend_from_slice(text.trim_ascii_end());
-        annotation.iter().filter(|_| !portable).for_each(|annotation| annotation.write(out));
+        if let Some(annotation) = annotation.filter(|_| !portable) {
+            annotation.write(out);
+        }
         out.push(b'\n');
         Written {
             is_raw: annotation.is_none(),

@@ -16,15 +16,19 @@ const NT_AMDGPU_METADATA: u32 = 32;
 const NT_AMD_HSA_METADATA: u32 = 10;
 const NT_AMD_HSA_ISA_NAME: u32 = 11;
 
-/// A note as it is usually stored.
-fn stored(note: &Note<'_>) -> Vec<u8> {
+/// What follows the note, if `bytes` start with it as it is usually stored.
+fn after_note<'a>(bytes: &'a [u8], note: &Note<'_>) -> Option<&'a [u8]> {
     let header = [note.name.len() as u32 + 1, note.data.len() as u32, note.kind].map(u32::to_le_bytes);
-    let mut bytes = Vec::with_capacity(note.data.len() + 32);
-    bytes.extend([header.as_flattened(), note.name, &[0]].concat());
-    bytes.resize(bytes.len().next_multiple_of(4), 0);
-    bytes.extend_from_slice(note.data);
-    bytes.resize(bytes.len().next_multiple_of(4), 0);
-    bytes
+    let padding = |length: usize| &[0; 4][..length.next_multiple_of(4) - length];
+    let parts = [
+        header.as_flattened(),
+        note.name,
+        &[0],
+        padding(note.name.len() + 1),
+        note.data,
+        padding(note.data.len()),
+    ];
+    parts.into_iter().try_fold(bytes, <[u8]>::strip_prefix)
 }
 
 impl Subject<'_, '_> {
@@ -33,7 +37,7 @@ impl Subject<'_, '_> {
         let start = object.sections[section].offset;
         let notes = object.notes().flatten().filter(|note| note.offset > start);
         for (number, note) in notes.enumerate() {
-            let Some(after) = rest.strip_prefix(&stored(&note)[..]) else { break };
+            let Some(after) = after_note(rest, &note) else { break };
             self.note(&note, section, number, out);
             rest = after;
         }
@@ -48,52 +52,57 @@ impl Subject<'_, '_> {
             && row.id.0 == ".note"
             && self.program.object.version().is_some()
             && verify(root).is_ok()
-            && let Some(block) = self.yaml_block(root, Style::Plain, "amdgpu_metadata", note)
+            && self.yaml_block(root, Style::Plain, "amdgpu_metadata", note, out)
         {
-            return out.extend(block);
+            return;
         }
         let label = format!(".Lnote{section}_{number}");
         put!(out, "\t.long {}, {label}_end-{label}, {}\n\t.asciz ", note.name.len() + 1, note.kind);
         write_quoted(note.name, out);
         put!(out, "\n\t.p2align 2\n{label}:\n");
-        let block =
-            document.filter(|_| !self.options.portable).and_then(|document| match is_hsa(document.root()) {
-                true => self.yaml_block(document.root(), Style::Plain, "gfxobj_yaml", note),
-                false => self.yaml_block(document.root(), Style::Pal, "gfxobj_pal_yaml", note),
-            });
-        match block {
-            Some(block) => out.extend(block),
-            None => plain(
-                note.data,
-                note.name == b"AMD" && [NT_AMD_HSA_METADATA, NT_AMD_HSA_ISA_NAME].contains(&note.kind),
-                out,
-            ),
+        let is_written = document.filter(|_| !self.options.portable).is_some_and(|document| {
+            match is_hsa(document.root()) {
+                true => self.yaml_block(document.root(), Style::Plain, "gfxobj_yaml", note, out),
+                false => self.yaml_block(document.root(), Style::Pal, "gfxobj_pal_yaml", note, out),
+            }
+        });
+        if !is_written {
+            let is_text =
+                note.name == b"AMD" && [NT_AMD_HSA_METADATA, NT_AMD_HSA_ISA_NAME].contains(&note.kind);
+            plain(note.data, is_text, out);
         }
         put!(out, "{label}_end:\n\t.p2align 2\n");
     }
 
-    /// The block, if the assembler makes the note's bytes of it.
+    /// Writes the block, unless the assembler would not make the note's bytes of it.
     fn yaml_block(
         &self,
         root: gfxobj_metadata::Value<'_>,
         style: Style,
         directive: &str,
         note: &Note<'_>,
-    ) -> Option<Vec<u8>> {
-        let mut block = Vec::with_capacity(2 * note.data.len());
-        put!(&mut block, "\t.{directive}\n");
-        write_yaml(root, style, &mut block);
-        put!(&mut block, "\t.end_{directive}\n");
-        if style == Style::Plain && is_plainly_canonical(root, note.data.len()) {
-            return Some(block);
+        out: &mut Vec<u8>,
+    ) -> bool {
+        let start = out.len();
+        out.reserve(2 * note.data.len());
+        put!(out, "\t.{directive}\n");
+        write_yaml(root, style, out);
+        put!(out, "\t.end_{directive}\n");
+        let is_right = style == Style::Plain && is_plainly_canonical(root, note.data.len())
+            || self.assembles_to(&out[start..], note);
+        if !is_right {
+            out.truncate(start);
         }
+        is_right
+    }
+
+    fn assembles_to(&self, block: &[u8], note: &Note<'_>) -> bool {
         let (options, directives) =
             (Options::new(self.subtarget), RefCell::new(Directives::new(self.subtarget)));
-        let object = assemble_with("", &block, &options, &directives).object?;
-        let is_right = match object.sections.iter().find(|section| section.kind == elf::SHT_NOTE) {
-            Some(notes) => notes.data == stored(note),
-            None => object.sections.first()?.data == note.data,
-        };
-        is_right.then_some(block)
+        let Some(object) = assemble_with("", block, &options, &directives).object else { return false };
+        match object.sections.iter().find(|section| section.kind == elf::SHT_NOTE) {
+            Some(notes) => after_note(&notes.data, note).is_some_and(<[u8]>::is_empty),
+            None => object.sections.first().is_some_and(|section| section.data == note.data),
+        }
     }
 }
