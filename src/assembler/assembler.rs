@@ -107,7 +107,7 @@ pub struct Assembler<'a> {
     pub(crate) printed: Vec<u8>,
     pub(crate) flow: Flow,
     set: InstructionSet,
-    /// `None` for text output, which shows how each instruction was spelt.
+    /// `None` with an extension, and for text output, which shows how each instruction was spelt.
     patterns: Option<Box<Patterns>>,
     /// How many texts are being read.
     depth: usize,
@@ -140,7 +140,7 @@ impl<'a> Assembler<'a> {
             target: TargetState::new(options),
             lines: LineTable::default(),
             frames: Frames::default(),
-            patterns: (!matches!(options.output, Output::Text(_))).then(Box::default),
+            patterns: (extension.is_none() && !matches!(options.output, Output::Text(_))).then(Box::default),
             printer: if let Output::Text(style) = options.output { Some(Printer::new(style)) } else { None },
             printed: Vec::new(),
             flow: Flow::Running,
@@ -323,6 +323,19 @@ impl<'a> Assembler<'a> {
 
     #[inline]
     fn instruction(&mut self, tokens: &mut Lexer<'_>) -> Result {
+        if let Some((instruction, registers)) =
+            self.patterns.as_mut().and_then(|patterns| patterns.recall(&self.set, tokens))
+        {
+            self.count_registers(registers);
+            self.start_data();
+            self.sections.append_words(instruction.words());
+            return Ok(());
+        }
+        self.new_instruction(tokens)
+    }
+
+    #[inline(never)]
+    fn new_instruction(&mut self, tokens: &mut Lexer<'_>) -> Result {
         let set = self.set;
         let position = tokens.position();
         let Reading { parsed, is_exact } = if let Some(extension) = self.extension {
@@ -330,7 +343,7 @@ impl<'a> Assembler<'a> {
         } else {
             let parsed = match self.patterns.take() {
                 Some(mut patterns) => {
-                    let parsed = patterns.instruction(&set, tokens, self);
+                    let parsed = patterns.parse(&set, tokens, self);
                     self.patterns = Some(patterns);
                     parsed
                 }

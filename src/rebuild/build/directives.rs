@@ -7,7 +7,7 @@ use gfxobj_gpu::{Generation, Subtarget, WaveSize};
 use gfxobj_isa::InstructionSet;
 use gfxobj_metadata::Style;
 use gfxobj_syntax::expression::Symbols;
-use gfxobj_syntax::llvm::parse::{self, Patterns};
+use gfxobj_syntax::llvm::parse::{self, Parsed, Patterns};
 use gfxobj_syntax::{Lexer, Position, SyntaxError};
 
 use crate::rebuild::annotation::{Annotation, MARK};
@@ -154,7 +154,13 @@ impl Directives {
 
     fn read(&mut self, tokens: &mut Lexer<'_>, symbols: &mut dyn Symbols) -> Result<Reading> {
         let start = *tokens;
-        let parsed = self.patterns.instruction(&self.set, tokens, symbols);
+        let parsed = match self.patterns.recall(&self.set, tokens) {
+            Some((instruction, registers)) => {
+                symbols.note_registers(registers);
+                Ok(Parsed { instruction, fixup: None, spelling: Default::default(), warning: None })
+            }
+            None => self.patterns.parse(&self.set, tokens, symbols),
+        };
         let mut end = *tokens;
         end.skip_to_end();
         if end.text().starts_with(MARK) {

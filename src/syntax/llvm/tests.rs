@@ -149,21 +149,23 @@ fn a_pattern_gives_what_parsing_gives() {
             patterns = Patterns::default();
         }
         let printed = text(&set, &instruction);
-        for ending in ["\n", " ; v1\n", "\r\n", "// v2", " /* v3 */\n", ""] {
+        for ending in ["\n", " ; v1\n", "\r\n", "// v2", "/2\n", " /* v3 */\n", ""] {
             let line = renumbered(&printed, &mut random) + ending;
-            let [plain, quick] = [None, Some(&mut patterns)].map(|patterns| {
-                let (mut tokens, mut symbols) =
-                    (Lexer::new(line.as_bytes(), Position(0)), Unknowns::default());
-                let parsed = match patterns {
-                    None => instruction_with(&set, &mut tokens, &mut symbols, Rules::Enforced),
-                    Some(patterns) => patterns.instruction(&set, &mut tokens, &mut symbols),
-                };
-                parsed.map(|parsed| {
-                    (parsed.instruction.words().to_vec(), parsed.warning, symbols.0, tokens.position())
-                })
-            });
-            assert_eq!(quick, plain, "{line} on {:?}", set.family());
-            sound += usize::from(plain.is_ok());
+            let start = Lexer::new(line.as_bytes(), Position(0));
+            let mut end = start;
+            let recalled = patterns.recall(&set, &mut end);
+            let (mut tokens, mut symbols) = (start, Unknowns::default());
+            let parsed = patterns.parse(&set, &mut tokens, &mut symbols);
+            let parsed =
+                parsed.map(|it| (it.instruction.words().to_vec(), it.warning, symbols.0, tokens.position()));
+            if let Some((instruction, registers)) = recalled {
+                assert_eq!(
+                    Ok((instruction.words().to_vec(), None, registers, end.position())),
+                    parsed,
+                    "{line}"
+                );
+                sound += 1;
+            }
         }
     }
     assert!(sound > 10_000, "{sound}");

@@ -20,7 +20,7 @@ const SLOTS: usize = 1 << 16;
 /// A source with fewer instructions gains less than the table costs.
 const WARM_UP: usize = 500;
 const LONGEST_TEXT: usize = 120;
-/// What the scan may touch, after a start that a byte can count.
+/// What a pattern may touch, after a start that a byte can count.
 const ROOM: usize = 256 + 8;
 const MOST_REGISTERS: usize = 5;
 
@@ -39,7 +39,7 @@ struct Known {
     older: u16,
 }
 
-/// Parses as [`instruction`](super::instruction) does, for one processor, but leaves [`Parsed::spelling`] out.
+/// The instructions that were parsed so far, for one processor.
 #[derive(Default)]
 pub struct Patterns {
     table: Table,
@@ -63,47 +63,46 @@ struct Scanned {
 }
 
 impl Patterns {
-    /// Reads the instruction whose mnemonic `tokens` stands on.
-    #[inline]
-    pub fn instruction(
+    /// The instruction whose mnemonic `tokens` stands on, and the registers that it names, if it is like an
+    /// earlier one. Then `tokens` is moved to the statement's end.
+    #[inline(always)]
+    pub fn recall(
         &mut self,
         set: &InstructionSet,
         tokens: &mut Lexer<'_>,
-        symbols: &mut (impl Symbols + ?Sized),
+    ) -> Option<(Instruction, RegisterCounts)> {
+        let Self { table, scanned, seen } = self;
+        let text = (*seen > WARM_UP).then(|| scanned.scan(tokens.rest()))??;
+        let (known, vgprs) = match table.find(set, scanned.pattern()) {
+            Some(known) => (known, &scanned.vgprs[..]),
+            None => (table.find(set, text)?, &[][..]),
+        };
+        tokens.skip_bytes(text.len());
+        let (mut instruction, mut registers) = (known.instruction, known.registers);
+        for (vgpr, &position) in vgprs.iter().zip(&known.positions) {
+            instruction.fill_shape(position, vgpr.first);
+            registers.vgprs = registers.vgprs.max(vgpr.numbers().end);
+        }
+        Some((instruction, registers))
+    }
+
+    /// Parses as [`instruction`](super::instruction) does, and remembers what always means the same.
+    pub fn parse(
+        &mut self,
+        set: &InstructionSet,
+        tokens: &mut Lexer<'_>,
+        symbols: &mut dyn Symbols,
     ) -> Parse<Parsed> {
         let Self { table, scanned, seen } = self;
-        *seen += 1;
-        let rest = tokens.rest();
-        let length = match rest.first_chunk() {
-            _ if *seen <= WARM_UP => None,
-            Some(source) => scanned.scan(source),
-            None => {
-                let mut padded = [b'\n'; ROOM];
-                padded[..rest.len()].copy_from_slice(rest);
-                scanned.scan(&padded)
-            }
-        };
-        let text = length.and_then(|length| rest.get(..length));
-        if let Some(text) = text
-            && let Some((known, vgprs)) =
-                (table.find(set, scanned.pattern()).map(|known| (known, &scanned.vgprs[..])))
-                    .or_else(|| Some((table.find(set, text)?, &[][..])))
-        {
-            let (mut instruction, mut registers) = (known.instruction, known.registers);
-            for (vgpr, &position) in vgprs.iter().zip(&known.positions) {
-                instruction.fill_shape(position, vgpr.first);
-                registers.vgprs = registers.vgprs.max(vgpr.numbers().end);
-            }
-            symbols.note_registers(registers);
-            tokens.skip_bytes(text.len());
-            return Ok(Parsed { instruction, fixup: None, spelling: Default::default(), warning: None });
-        }
-
-        let start = tokens.position();
+        let (start, source) = (tokens.position(), tokens.rest());
         let mut watched = Watched { symbols, is_symbolic: false, registers: RegisterCounts::default() };
         let parsed = super::instruction(set, tokens, &mut watched)?;
-        if let Some(text) = text.filter(|_| !watched.is_symbolic && parsed.warning.is_none())
-            && tokens.text_since(start).trim_ascii_end().len() == text.len()
+        *seen += 1;
+        if *seen > WARM_UP
+            && !watched.is_symbolic
+            && parsed.warning.is_none()
+            && let Some(text) = scanned.scan(source)
+            && tokens.text_since(start).trim_ascii_end() == text
         {
             table.keep(set, scanned, text, parsed.instruction, watched.registers);
         }
@@ -166,44 +165,40 @@ impl Default for Scanned {
 }
 
 impl Scanned {
-    /// Gives the statement's length up to any comment; `None` if it is too long, or its end is not plain to see.
-    fn scan(&mut self, source: &[u8; ROOM]) -> Option<usize> {
+    /// Gives the statement up to any comment; `None` if it is too long, or its end is not plain to see.
+    #[inline]
+    fn scan<'a>(&mut self, source: &'a [u8]) -> Option<&'a [u8]> {
+        let (text, after) = source.split_at(memchr::memchr3(b'\n', b';', b'/', source)?);
+        let text = text.trim_ascii_end();
+        if text.len() > LONGEST_TEXT || matches!(after, [b'/', rest @ ..] if !rest.starts_with(b"/")) {
+            return None;
+        }
         self.vgprs.clear();
         // The mnemonic's own `v` needs no look.
+        self.pattern[0] = *text.first()?;
         let (mut read, mut written) = (1, 1);
-        self.pattern[0] = source[0];
-        while read <= LONGEST_TEXT {
-            let chunk: [u8; 8] = *source[read..].first_chunk()?;
+        while read < text.len() {
+            let chunk = source[read..].first_chunk().copied().unwrap_or_else(|| {
+                std::array::from_fn(|index| source.get(read + index).copied().unwrap_or(0))
+            });
             self.pattern[written % 256..][..8].copy_from_slice(&chunk);
-            let plain = plain_bytes(u64::from_le_bytes(chunk));
-            (read, written) = (read + plain, written + plain);
-            match &source[read..] {
-                _ if plain == 8 => {}
-                [b'v', rest @ ..] => {
-                    (read, written) = (read + 1, written + 1);
-                    if let Some((first, last @ ..256, after)) = short_registers(rest) {
-                        let count = last.checked_sub(first)? as u8;
-                        self.vgprs.try_push(Registers::new(File::Vgpr, first, count.checked_add(1)?)).ok()?;
-                        // No statement has a line's end within it. The last byte tells `v[1:1]` from `v1`.
-                        let mark = [
-                            b'\n',
-                            (first & !Instruction::SHAPELESS_BITS) as u8,
-                            count,
-                            u8::from(rest[0] == b'['),
-                        ];
-                        self.pattern[written % 256..][..4].copy_from_slice(&mark);
-                        (read, written) = (ROOM - after.len(), written + 4);
-                    }
-                }
-                [b'\n' | b';', ..] | [b'/', b'/', ..] => {
-                    let text = source[..read].trim_ascii_end();
-                    self.pattern_length = written - (read - text.len());
-                    return Some(text.len());
-                }
-                _ => return None,
+            let plain = bytes_before_v(chunk);
+            let taken = (plain + 1).min(8).min(text.len() - read);
+            (read, written) = (read + taken, written + taken);
+            if plain < taken
+                && let Some((first, last @ ..256, after)) = short_registers(&text[read..])
+            {
+                let more = last.checked_sub(first)? as u8;
+                self.vgprs.try_push(Registers::new(File::Vgpr, first, more.checked_add(1)?)).ok()?;
+                // No statement has a line's end within it. The last byte tells `v[1:1]` from `v1`.
+                let mark =
+                    [b'\n', (first & !Instruction::SHAPELESS_BITS) as u8, more, u8::from(text[read] == b'[')];
+                self.pattern[written % 256..][..4].copy_from_slice(&mark);
+                (read, written) = (text.len() - after.len(), written + mark.len());
             }
         }
-        None
+        self.pattern_length = written;
+        Some(text)
     }
 
     #[inline]
@@ -228,23 +223,21 @@ impl Scanned {
     }
 }
 
-/// How many of eight bytes come before a `v`, a comment or the line's end.
 #[inline]
-fn plain_bytes(chunk: u64) -> usize {
+fn bytes_before_v(chunk: [u8; 8]) -> usize {
     const ONES: u64 = u64::MAX / 255;
-    let zeroes = |bytes: u64| bytes.wrapping_sub(ONES) & !bytes;
-    let found = b"v\n;/".iter().fold(0, |found, &byte| found | zeroes(chunk ^ (ONES * u64::from(byte))));
-    (found & ONES << 7).trailing_zeros() as usize / 8
+    let differences = u64::from_le_bytes(chunk) ^ (ONES * u64::from(b'v'));
+    (differences.wrapping_sub(ONES) & !differences & ONES << 7).trailing_zeros() as usize / 8
 }
 
 /// Passes everything on, and notes whether an instruction depends on any symbol.
-struct Watched<'a, S: ?Sized> {
-    symbols: &'a mut S,
+struct Watched<'a> {
+    symbols: &'a mut dyn Symbols,
     is_symbolic: bool,
     registers: RegisterCounts,
 }
 
-impl<S: Symbols + ?Sized> Symbols for Watched<'_, S> {
+impl Symbols for Watched<'_> {
     fn refer(&mut self, name: &[u8], specifier: Option<Specifier>) -> Expression {
         self.is_symbolic = true;
         self.symbols.refer(name, specifier)
