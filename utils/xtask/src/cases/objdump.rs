@@ -44,10 +44,11 @@ pub fn run(bench: &Bench) -> Result {
     Ok(())
 }
 
-/// Assembles one object from the functions of the largest code objects for `processor`.
+/// Assembles one object from the functions of the largest code objects for `processor`, twice over if they are few.
 pub fn join(bench: &Bench, files: &[PathBuf], processor: &str, output: &Path) -> Result {
     let (mut source, mut size) = (String::new(), 0);
-    for (number, path) in files.iter().enumerate().filter(|(_, path)| is_for(path, processor)) {
+    let own = Vec::from_iter(files.iter().filter(|path| is_for(path, processor)));
+    for (number, path) in own.iter().chain(&own).enumerate() {
         let bytes = fs::read(path)?;
         let object = CodeObject::parse(&bytes)?;
         let mut symbols = object.symbols()?;
