@@ -103,12 +103,17 @@ impl Stencils {
         let known = code.len().min(length + size_of::<[u32; MAX_WORDS]>());
         batch.code[..known].copy_from_slice(&code[..known]);
         let (end, mut start, mut count) = (length.div_ceil(4) as u8, 0, 0);
+        // Guessing for each word, though some start no instruction, spares each guess the wait for the last.
+        let mut layouts = [0; 1 << u8::BITS];
+        for word in 0..end {
+            let (bucket, has_escape) = self.list_for(batch.code(word));
+            layouts[usize::from(word)] = self.first_layouts[bucket][has_escape];
+        }
         while start < end
             && let code = batch.code(start)
             && first_bits(code) != 0
         {
-            let (bucket, has_escape) = self.list_for(code);
-            let mut layout = self.first_layouts[bucket][has_escape];
+            let mut layout = layouts[usize::from(start)];
             let part = match self.stencil(layout, code) {
                 Some(part) => part,
                 None => {
