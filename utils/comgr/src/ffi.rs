@@ -125,6 +125,7 @@ impl Query {
         self.answer(text, true)
     }
 
+    #[inline(always)]
     fn answer(self, bytes: &[u8], is_text: bool) -> Result {
         let Self(size, buffer) = self.checked()?;
         // SAFETY: promised to `new`; no more than `*size` bytes are written.

@@ -57,7 +57,7 @@ pub fn get_isa_metadata(name: Text<'_>, root: Out<'_, Handle>) -> Result {
     let target = parse(name.bytes()?)?;
     root.fill(|| {
         let document = gfxobj::metadata::Document::parse_yaml(description(target).as_bytes());
-        metadata::publish(Tree::new(&[document.map_err(|_| INVALID)?.root()], 0, true)?)
+        metadata::publish(Tree::new(&[document.map_err(|_| INVALID)?.root()], &[], true)?)
     })
 }
 

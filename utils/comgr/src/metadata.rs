@@ -32,11 +32,17 @@ pub fn publish(tree: Tree) -> Result<Handle> {
     TREES.insert((Arc::new(tree), AtomicU64::new(1)))
 }
 
+#[inline(always)]
 fn read<R>(node: Handle, read: impl FnOnce(&Tree, usize) -> Result<R>) -> Result<R> {
     VISITED.with(|visited| match &*visited.borrow() {
         Some((map, tree)) if map.object() == node.object() => read(tree, node.part()),
-        _ => TREES.with(node, |(tree, _)| read(tree, node.part())),
+        _ => read_locked(node, read),
     })
+}
+
+#[inline(never)]
+fn read_locked<R>(node: Handle, read: impl FnOnce(&Tree, usize) -> Result<R>) -> Result<R> {
+    TREES.with(node, |(tree, _)| read(tree, node.part()))
 }
 
 /// A new handle, to the node that `choose` finds from this one.
@@ -52,14 +58,18 @@ pub fn get_data_metadata(data: Handle, root: Out<'_, Handle>) -> Result {
         let contents = Data::find(data)?.contents();
         let object = CodeObject::parse(&contents).map_err(|_| INVALID)?;
         let (mut documents, mut is_yaml) = (Vec::new(), false);
-        let mut size = 0;
+        let mut largest: &[u8] = &[];
         for note in metadata_notes(&object) {
             let note = note.map_err(|_| INVALID)?;
-            size += note.bytes().len();
+            largest = std::cmp::max_by_key(largest, note.bytes(), |bytes| bytes.len());
             is_yaml |= matches!(note, MetadataNote::Yaml(_));
             documents.extend(note.document().transpose().map_err(|_| INVALID)?);
         }
-        publish(Tree::new(&Vec::from_iter(documents.iter().map(|document| document.root())), size, is_yaml)?)
+        publish(Tree::new(
+            &Vec::from_iter(documents.iter().map(|document| document.root())),
+            largest,
+            is_yaml,
+        )?)
     })
 }
 
@@ -89,13 +99,17 @@ pub fn get_metadata_list_size(node: Handle, size: Out<'_, usize>) -> Result {
 /// Like AMD's library, this goes on after a callback fails, which lets callbacks skip keys so.
 pub fn iterate_map_metadata(node: Handle, visit: Visit, user: UserData) -> Result {
     let visit = visit.ok_or(INVALID)?;
-    let tree = TREES.with(node, |(tree, _)| Ok(tree.clone()))?;
-    let keys = tree.children(node.part(), Kind::Map)?.step_by(2);
-    let outer = VISITED.with(|visited| visited.replace(Some((node, tree))));
-    for key in keys {
-        visit(node.with_part(key), node.with_part(key + 1), user);
+    let keys = read(node, |tree, index| tree.children(index, Kind::Map))?.step_by(2);
+    let visit_all = || keys.for_each(|key| _ = visit(node.with_part(key), node.with_part(key + 1), user));
+    if VISITED.with(|visited| visited.borrow().as_ref().is_some_and(|(map, _)| map.object() == node.object()))
+    {
+        visit_all();
+    } else {
+        let tree = TREES.with(node, |(tree, _)| Ok(tree.clone()))?;
+        let outer = VISITED.with(|visited| visited.replace(Some((node, tree))));
+        visit_all();
+        VISITED.with(|visited| visited.replace(outer));
     }
-    VISITED.with(|visited| visited.replace(outer));
     Ok(())
 }
 

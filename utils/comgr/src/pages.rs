@@ -17,6 +17,7 @@ pub fn will_fill(start: *mut u8, length: usize) {
 #[inline]
 pub fn will_overwrite(start: *mut u8, length: usize) {
     if length >= SMALLEST_POPULATED {
+        std::hint::cold_path();
         will_fill(start, length);
         advise(start, length, PAGE, libc::MADV_POPULATE_WRITE);
     }

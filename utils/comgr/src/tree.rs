@@ -10,44 +10,48 @@ use crate::handles::MOST_PARTS;
 /// An object that was linked from several has a note from each, and these lists are joined.
 const JOINED: [&str; 2] = ["amdhsa.kernels", "amdhsa.printf"];
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(C)]
 pub enum Kind {
-    #[default]
     Null,
     String,
     Map,
     List,
 }
 
+/// A kind, and a string's range of the text or the range of the children. A map's keys and values alternate.
+///
+/// As one word it stays in a register; with three fields, waiting on the stack was most of the work of building.
 #[derive(Clone, Copy, Default)]
-struct Node {
-    kind: Kind,
-    /// A string's range of the text, or the range of the children. A map's keys and values alternate.
-    start: u32,
-    end: u32,
-}
+struct Node(u64);
+
+const OFFSET_BITS: u32 = 31;
 
 /// The root is node 0.
 pub struct Tree {
     nodes: Vec<Node>,
     text: Vec<u8>,
+    /// The addresses of what `text` starts with a copy of, so that a string there needs no copy of its own.
+    source: Range<usize>,
     /// Whether truth is `true`, as from YAML, or `1`.
     spells_truth: bool,
 }
 
 impl Tree {
-    /// Merges the roots of an object's notes, which take about `size` bytes.
-    pub fn new(roots: &[Value<'_>], size: usize, spells_truth: bool) -> Result<Self> {
-        let mut tree =
-            Self { nodes: Vec::with_capacity(size / 6), text: Vec::with_capacity(size), spells_truth };
+    /// Merges the roots of an object's notes. `source` is what most of their strings are slices of.
+    pub fn new(roots: &[Value<'_>], source: &[u8], spells_truth: bool) -> Result<Self> {
+        let (nodes, mut text) =
+            (Vec::with_capacity(source.len() / 6), Vec::with_capacity(source.len() / 4 * 5));
+        text.extend_from_slice(source);
+        let source = source.as_ptr().addr()..source.as_ptr_range().end.addr();
+        let mut tree = Self { nodes, text, source, spells_truth };
         tree.nodes.push(Node::default());
         tree.nodes[0] = match roots {
             [] => return Err(INVALID),
             [root] => tree.node(*root),
             _ => tree.merged(roots)?,
         };
-        let fits = tree.nodes.len() <= MOST_PARTS && u32::try_from(tree.text.len()).is_ok();
+        let fits = tree.nodes.len() <= MOST_PARTS && tree.text.len() < 1 << OFFSET_BITS;
         if fits { Ok(tree) } else { Err(Failure::OutOfResources) }
     }
 
@@ -87,11 +91,14 @@ impl Tree {
     fn map(&mut self, entries: Entries<'_>) -> Node {
         let map = self.parent(Kind::Map, 2 * entries.len());
         let mut index = map.range().start;
-        entries.for_each_sorted(|key, value| {
-            self.nodes[index] = self.node(key);
-            self.nodes[index + 1] = self.node(value);
-            index += 2;
-        });
+        entries.for_each_sorted(
+            #[inline(always)]
+            |key, value| {
+                self.nodes[index] = self.node(key);
+                self.nodes[index + 1] = self.node(value);
+                index += 2;
+            },
+        );
         map
     }
 
@@ -107,31 +114,55 @@ impl Tree {
     fn parent(&mut self, kind: Kind, children: usize) -> Node {
         let start = self.nodes.len();
         self.nodes.resize(start + children, Node::default());
-        Node { kind, start: start as u32, end: self.nodes.len() as u32 }
+        Node::new(kind, start..self.nodes.len())
     }
 
+    #[inline(always)]
     fn string(&mut self, bytes: &[u8]) -> Node {
-        let start = self.text.len() as u32;
-        self.text.extend_from_slice(bytes);
-        Node { kind: Kind::String, start, end: self.text.len() as u32 }
+        let mut start = self.text.len();
+        match bytes {
+            _ if self.source.contains(&bytes.as_ptr().addr()) => {
+                start = bytes.as_ptr().addr() - self.source.start
+            }
+            &[only] => self.text.push(only),
+            _ => self.text.extend_from_slice(bytes),
+        }
+        Node::new(Kind::String, start..start + bytes.len())
     }
 
+    #[inline]
     pub fn kind(&self, index: usize) -> Result<Kind> {
-        self.nodes.get(index).map(|node| node.kind).ok_or(INVALID)
+        self.nodes.get(index).map(|node| node.kind()).ok_or(INVALID)
     }
 
     /// The indices of the children of a node, which must be of this kind.
+    #[inline]
     pub fn children(&self, index: usize, kind: Kind) -> Result<Range<usize>> {
-        self.nodes.get(index).filter(|node| node.kind == kind).map(Node::range).ok_or(INVALID)
+        self.nodes.get(index).filter(|node| node.kind() == kind).map(|node| node.range()).ok_or(INVALID)
     }
 
+    #[inline]
     pub fn text(&self, index: usize) -> Result<&[u8]> {
         self.text.get(self.children(index, Kind::String)?).ok_or(INVALID)
     }
 }
 
 impl Node {
-    fn range(&self) -> Range<usize> {
-        self.start as usize..self.end as usize
+    fn new(kind: Kind, range: Range<usize>) -> Self {
+        Self(((kind as u64) << OFFSET_BITS | range.start as u64) << OFFSET_BITS | range.end as u64)
+    }
+
+    fn kind(self) -> Kind {
+        match self.0 >> (2 * OFFSET_BITS) {
+            0 => Kind::Null,
+            1 => Kind::String,
+            2 => Kind::Map,
+            _ => Kind::List,
+        }
+    }
+
+    fn range(self) -> Range<usize> {
+        let offset = |bits: u64| (bits % (1 << OFFSET_BITS)) as usize;
+        offset(self.0 >> OFFSET_BITS)..offset(self.0)
     }
 }
