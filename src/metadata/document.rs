@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use crate::resolve_plain;
+use gfxobj_limits::object::METADATA_DEPTH;
 
-/// Arrays and maps may nest this deep. Real metadata nests 5 deep.
-pub const MOST_DEPTH: usize = 128;
+use crate::resolve_plain;
 
 /// Why a note cannot be read. Offsets count from the start of its data.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -15,7 +14,7 @@ pub enum Error {
     #[error("the metadata is cut off at its byte {0}")]
     CutOff(usize),
     /// The array or map at this offset is nested too deep.
-    #[error("the metadata nests more than {MOST_DEPTH} deep at its byte {0}")]
+    #[error("the metadata nests more than {METADATA_DEPTH} deep at its byte {0}")]
     TooDeep(usize),
     /// The value at this offset is an extension.
     #[error("the metadata has a MessagePack value of unsupported type at its byte {0}")]
@@ -171,7 +170,7 @@ impl Parser<'_> {
     }
 
     fn children(&mut self, parent: Node, start: usize, depth: usize) -> Result<(), Error> {
-        if depth == MOST_DEPTH {
+        if depth == METADATA_DEPTH {
             return Err(Error::TooDeep(start));
         }
         let first = self.nodes.len();

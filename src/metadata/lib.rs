@@ -24,7 +24,7 @@ mod schema;
 mod tests;
 mod yaml;
 
-pub use document::{Document, Entries, Error, Items, MOST_DEPTH, Value};
+pub use document::{Document, Entries, Error, Items, Value};
 pub use encode::{encode_yaml, is_plainly_canonical};
 pub use kernel::{Argument, Kernel, kernel_count, kernel_symbols, kernels};
 pub use scalar::resolve_plain;

@@ -86,7 +86,7 @@ fn a_violation_has_its_path() {
 #[test]
 fn bad_documents_are_refused() {
     let error = |bytes: &[u8]| Document::parse(bytes).err();
-    assert_eq!(error(&[0x91; 1_000_000]), Some(Error::TooDeep(MOST_DEPTH)));
+    assert_eq!(error(&[0x91; 1_000_000]), Some(Error::TooDeep(gfxobj_limits::object::METADATA_DEPTH)));
     assert_eq!(error(b"\xdd\xff\xff\xff\xff\x01"), Some(Error::CutOff(6)));
     assert_eq!(error(b"\x83\x02\x00\x01\x00\x02\x00"), Some(Error::BadKey(0)));
     assert_eq!(error(b"\x81\x90\x00"), Some(Error::BadKey(0)));

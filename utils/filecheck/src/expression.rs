@@ -1,14 +1,11 @@
 //! Numeric blocks: `[[#%FORMAT, NAME: == EXPRESSION]]`, of which every part is optional.
 
+use gfxobj_limits::filecheck::{DEPTH, PRODUCT_BITS};
 use num_bigint::BigInt;
 
 use crate::number::{Format, Notation, parse_integer};
 use crate::source::{Error, lossy, trim_end, trim_start};
 use crate::variables::{Names, Value, Values, Variable, split_name};
-
-const DEEPEST_NESTING: usize = 100;
-/// Products past this size overflow, so that repeated squaring cannot fill the memory.
-const MOST_BITS: u64 = 1 << 20;
 
 #[derive(Clone, Copy)]
 enum Operator {
@@ -37,7 +34,7 @@ impl Operator {
         match self {
             Self::Add => Some(left + right),
             Self::Subtract => Some(left - right),
-            Self::Multiply => (left.bits() + right.bits() <= MOST_BITS).then(|| left * right),
+            Self::Multiply => (left.bits() + right.bits() <= PRODUCT_BITS).then(|| left * right),
             Self::Divide => left.checked_div(&right),
             Self::Max => Some(left.max(right)),
             Self::Min => Some(left.min(right)),
@@ -252,7 +249,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn operand(&mut self, may_be_constraint: bool) -> Result<'a, Implied<'a>> {
-        if self.depth == DEEPEST_NESTING {
+        if self.depth == DEPTH {
             return self.fail("expression is too deeply nested");
         }
         self.depth += 1;

@@ -19,7 +19,6 @@ mod read;
 mod stream;
 mod tree;
 
-pub use read::{MOST_ALIASED_WEIGHT, MOST_DEPTH};
 pub use stream::{Source, documents};
 pub use tree::{Document, Entries, Items, Node, Value};
 

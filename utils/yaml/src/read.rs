@@ -3,23 +3,17 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use gfxobj_limits::yaml::{ALIASED_WEIGHT, DEPTH, DOCUMENT_SIZE};
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
 
 use crate::indentation::{self, Shifts};
 use crate::tree::{Shape, Slot};
 use crate::{Document, Error, Position, Source};
 
-/// How deep collections may nest, through aliases too, so that callers can recurse.
-pub const MOST_DEPTH: u32 = 128;
-/// How much aliases may add to a document, counting 1 for each node and each byte of text.
-pub const MOST_ALIASED_WEIGHT: u64 = 1 << 24;
-/// Keeps every index within 32 bits.
-const MOST_BYTES: usize = 1 << 30;
-
 pub fn read(source: Source<'_>) -> Result<Document, Error> {
-    if source.text.len() > MOST_BYTES {
+    if source.text.len() > DOCUMENT_SIZE {
         let start = Position { line: source.lines_before.saturating_add(1), column: 1 };
-        return Err(Error::new(start, "the document is larger than 1 GiB"));
+        return Err(Error::new(start, format!("the document is larger than {} MiB", DOCUMENT_SIZE >> 20)));
     }
     crate::common::read(source).map_or_else(|| read_any(source), Ok)
 }
@@ -144,8 +138,11 @@ impl Builder {
         };
         self.check_depth(extent.depth, position)?;
         self.aliased_weight += extent.weight;
-        if self.aliased_weight > MOST_ALIASED_WEIGHT {
-            return Err(Error::new(position, "aliases expand to more than 16 MiB"));
+        if self.aliased_weight > ALIASED_WEIGHT {
+            return Err(Error::new(
+                position,
+                format!("aliases expand to more than {} MiB", ALIASED_WEIGHT >> 20),
+            ));
         }
         let slot = self.push(position, Shape::Alias { target }, None);
         self.finish(slot, 0, extent);
@@ -153,8 +150,8 @@ impl Builder {
     }
 
     fn check_depth(&self, added: u32, position: Position) -> Result<(), Error> {
-        if self.open.len() as u32 + added > MOST_DEPTH {
-            return Err(Error::new(position, format!("collections nest more than {MOST_DEPTH} deep")));
+        if self.open.len() as u32 + added > DEPTH {
+            return Err(Error::new(position, format!("collections nest more than {DEPTH} deep")));
         }
         Ok(())
     }

@@ -54,6 +54,7 @@ fn produce(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
         |verb, error| io_fault(format!("failed to {verb} '{}'", flags.output.display()), &error);
     let macros =
         Macros::new(flags.definitions.iter().map(String::as_str)).map_err(|error| error.render(&[]))?;
+    context.spare_input(&flags.input, &flags.output).map_err(|error| output_fault("open", error))?;
     // Opened first, so that a wrong path does not wait for standard input.
     let file = (flags.output != Path::new("-")).then(|| OutputFile::create(&context.resolve(&flags.output)));
     let file = file.transpose().map_err(|error| output_fault("open", error))?;

@@ -37,7 +37,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { document: 1, max_size: 10 << 20 }
+        Self { document: 1, max_size: gfxobj_limits::yaml::OUTPUT_SIZE }
     }
 }
 

@@ -2,14 +2,12 @@
 
 use foldhash::HashSet;
 
+use gfxobj_limits::filecheck::{OPEN_MATCHES, PATTERN_PARTS};
+
 use super::memo::Memo;
 use super::syntax::{Assertion, Node, SyntaxError};
 use super::{ByteSet, Haystack, TooMuchWork};
 
-/// Counted repetition copies its operand, so nested counts multiply.
-const MOST_NODES: usize = 200_000;
-/// Bounds the memory of one attempt with back-references.
-const MOST_THREADS: usize = 1 << 20;
 /// What a thread with groups costs, against a plain state.
 const THREAD_WORK: usize = 32;
 const ACCEPT: usize = 0;
@@ -55,7 +53,7 @@ impl Automaton {
             first_bytes: ByteSet::ALL,
             crosses_lines: false,
         };
-        automaton.entry = automaton.add(node, ACCEPT, &mut { MOST_NODES })?;
+        automaton.entry = automaton.add(node, ACCEPT, &mut { PATTERN_PARTS })?;
         automaton.first_bytes = automaton.find_first_bytes();
         Ok(automaton)
     }
@@ -197,7 +195,7 @@ impl Automaton {
             vec![(self.entry, start, vec![None; 2 * self.referenced_groups.count_ones() as usize])];
         while let Some((state, position, mut saved)) = pending.pop() {
             memo.charge(THREAD_WORK);
-            if seen.len() > MOST_THREADS {
+            if seen.len() > OPEN_MATCHES {
                 return Err(TooMuchWork);
             }
             match self.states[state] {

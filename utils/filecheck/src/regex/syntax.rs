@@ -1,11 +1,11 @@
 //! The syntax of POSIX extended regular expressions.
 
+use gfxobj_limits::filecheck::DEPTH;
+
 use super::ByteSet;
 
 /// POSIX's `RE_DUP_MAX`.
 const LARGEST_COUNT: usize = 255;
-/// Bounds the recursion of everything that walks a tree.
-const DEEPEST_NESTING: usize = 100;
 
 pub enum Node {
     Byte(u8),
@@ -203,7 +203,7 @@ impl<'a> Parser<'a> {
         if self.rest.is_empty() {
             return Err(SyntaxError::Parentheses);
         }
-        if self.open.len() == DEEPEST_NESTING {
+        if self.open.len() == DEPTH {
             return Err(SyntaxError::TooLarge);
         }
         self.groups += 1;
