@@ -20,15 +20,18 @@ fn pipelines(root: Value<'_>) -> impl Iterator<Item = Value<'_>> {
 
 /// The shaders that a document's pipelines describe.
 pub fn shaders(root: Value<'_>) -> impl Iterator<Item = Shader<'_>> {
-    let stages =
-        pipelines(root).filter_map(|pipeline| pipeline.get(".hardware_stages")).flat_map(Value::entries);
-    stages.filter_map(|(stage, settings)| {
+    let stages = pipelines(root).flat_map(|pipeline| {
+        let stages = pipeline.get(".hardware_stages").into_iter().flat_map(Value::entries);
+        stages.map(move |(stage, settings)| (pipeline, stage, settings))
+    });
+    stages.filter_map(|(pipeline, stage, settings)| {
+        let stage = stage.as_str()?;
         let number = |key| settings.get(key)?.as_u64()?.try_into().ok();
         let kernel = Kernel {
             name: [".entry_point_symbol", ".entry_point"]
                 .into_iter()
                 .find_map(|key| settings.get(key)?.as_bytes()),
-            wavefront_size: number(".wavefront_size"),
+            wavefront_size: number(".wavefront_size").or_else(|| wave_size_in_registers(pipeline, stage)),
             sgpr_count: number(".sgpr_count"),
             vgpr_count: number(".vgpr_count"),
             agpr_count: number(".agpr_count"),
@@ -38,13 +41,35 @@ pub fn shaders(root: Value<'_>) -> impl Iterator<Item = Shader<'_>> {
             workgroup_processor_mode: settings.get(".wgp_mode").and_then(Value::as_bool),
             ..Kernel::default()
         };
-        Some(Shader { stage: stage.as_str()?, kernel, settings })
+        Some(Shader { stage, kernel, settings })
     })
+}
+
+/// Metadata in the register style has a bit for each stage that is wave32, and may leave out a register of zero.
+fn wave_size_in_registers(pipeline: Value<'_>, stage: &str) -> Option<u32> {
+    const COMPUTE_DISPATCH_INITIATOR: u64 = 0x2e00;
+    const SPI_PS_IN_CONTROL: u64 = 0xa1b6;
+    const VGT_SHADER_STAGES_EN: u64 = 0xa2d5;
+    let (register, bit) = match stage {
+        ".cs" => (COMPUTE_DISPATCH_INITIATOR, 15),
+        ".ps" => (SPI_PS_IN_CONTROL, 15),
+        ".hs" => (VGT_SHADER_STAGES_EN, 21),
+        ".gs" => (VGT_SHADER_STAGES_EN, 22),
+        ".vs" => (VGT_SHADER_STAGES_EN, 23),
+        _ => return None,
+    };
+    let mut registers = registers_of(pipeline).peekable();
+    registers.peek()?;
+    Some(if registers.any(|(number, value)| number == register && value >> bit & 1 != 0) { 32 } else { 64 })
 }
 
 /// The register numbers and values of a MessagePack note.
 pub fn registers(root: Value<'_>) -> impl Iterator<Item = (u64, u64)> {
-    let entries = pipelines(root).filter_map(|pipeline| pipeline.get(".registers")).flat_map(Value::entries);
+    pipelines(root).flat_map(registers_of)
+}
+
+fn registers_of(pipeline: Value<'_>) -> impl Iterator<Item = (u64, u64)> {
+    let entries = pipeline.get(".registers").into_iter().flat_map(Value::entries);
     entries.filter_map(|(number, value)| number.as_u64().zip(value.as_u64()))
 }
 
