@@ -106,6 +106,11 @@ impl<'a> Document<'a> {
         Ok(document)
     }
 
+    /// Whether this was parsed from that very slice of MessagePack.
+    pub fn is_of(&self, bytes: &[u8]) -> bool {
+        std::ptr::eq(&*self.bytes, bytes)
+    }
+
     /// The outermost value.
     pub fn root(&self) -> Value<'_> {
         Items { bytes: &self.bytes, nodes: &self.nodes, count: 1 }.next().unwrap_or(Value::Nil)

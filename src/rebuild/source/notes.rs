@@ -46,9 +46,11 @@ impl Subject<'_, '_> {
 
     fn note(&self, note: &Note<'_>, section: usize, number: usize, out: &mut Vec<u8>) {
         let is_metadata = (note.name, note.kind) == (b"AMDGPU", NT_AMDGPU_METADATA);
-        let document = is_metadata.then(|| Document::parse(note.data).ok()).flatten();
+        let known = self.program.metadata.iter().find(|document| document.is_of(note.data));
+        let parsed = (is_metadata && known.is_none()).then(|| Document::parse(note.data).ok()).flatten();
+        let document = known.or(parsed.as_ref()).filter(|_| is_metadata);
         let row = &self.image.sections[section].row;
-        if let Some(root) = document.as_ref().map(Document::root)
+        if let Some(root) = document.map(Document::root)
             && row.id.0 == ".note"
             && self.program.object.version().is_some()
             && verify(root).is_ok()
