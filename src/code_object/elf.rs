@@ -1,5 +1,6 @@
 //! An ELF file's headers, the same for both classes and byte orders.
 
+use gfxobj_limits::object::{NAMES_RATIO, NAMES_SIZE};
 use object::Endianness;
 use object::elf::{self, FileHeader32, FileHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
@@ -132,6 +133,7 @@ impl<'data> Elf<'data> {
         elf.sections = elf.unnamed_sections()?;
         let Some(names) = elf.section_names()? else { return Ok(elf) };
         let table = elf.header.section_table;
+        let mut room = NameRoom::in_table(names);
         for section in &mut elf.sections {
             section.name = string_at(names, section.name_offset.into()).ok_or_else(|| {
                 let offset = table.offset + section.index as u64 * u64::from(table.entry_size);
@@ -140,6 +142,7 @@ impl<'data> Elf<'data> {
                     format!("the name of section {} lies outside the string table", section.index),
                 )
             })?;
+            room.take(section.name, table.offset)?;
         }
         Ok(elf)
     }
@@ -264,6 +267,23 @@ impl Section<'_> {
 pub fn string_at(table: &[u8], offset: u64) -> Option<&[u8]> {
     let rest = table.get(usize::try_from(offset).ok()?..)?;
     memchr::memchr(0, rest).map(|end| &rest[..end]).or((offset == 0 && table.is_empty()).then_some(&[]))
+}
+
+/// Names may overlap in their table, so a small file could claim gigabytes of them.
+pub(crate) struct NameRoom(usize);
+
+impl NameRoom {
+    pub fn in_table(names: &[u8]) -> Self {
+        Self(NAMES_SIZE.max(names.len().saturating_mul(NAMES_RATIO)))
+    }
+
+    /// `offset` is that of the entries that have the names.
+    pub fn take(&mut self, name: &[u8], offset: u64) -> Result<()> {
+        self.0 = self.0.checked_sub(name.len()).ok_or_else(|| {
+            Error::at(offset, format!("the names add up to more than {NAMES_RATIO} times their string table"))
+        })?;
+        Ok(())
+    }
 }
 
 fn parse<C: Class>(data: &[u8]) -> Result<Elf<'_>> {

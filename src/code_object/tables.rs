@@ -3,7 +3,7 @@
 use object::read::elf::{Crel, CrelIterator, Dyn, NoteIterator, Sym};
 use object::{Endianness, Pod, U32, elf};
 
-use crate::elf::{Class, by_class};
+use crate::elf::{Class, NameRoom, by_class};
 use crate::{Elf, Error, Result, Section, string_at};
 
 /// An entry of a symbol table.
@@ -189,6 +189,7 @@ fn symbols<'data, C: Class>(
         elf.sections.iter().find(extends).map_or(Ok(&[][..]), |section| elf.entries(section))?;
     let entries = elf.entries::<C::Sym>(table)?;
     let mut symbols = Vec::with_capacity(entries.len());
+    let mut room = NameRoom::in_table(names.unwrap_or_default());
     for (index, raw) in entries.iter().enumerate() {
         let name_offset = raw.st_name(endianness);
         let name =
@@ -196,6 +197,7 @@ fn symbols<'data, C: Class>(
                 let offset = table.offset + (index * size_of::<C::Sym>()) as u64;
                 Error::at(offset, format!("the name of symbol {index} lies outside the string table"))
             })?;
+        room.take(name, table.offset)?;
         let raw_section = raw.st_shndx(endianness);
         let section = match raw_section {
             elf::SHN_XINDEX => large_indexes.get(index).map(|large| large.get(endianness) as usize),

@@ -197,3 +197,20 @@ fn a_windows_library_is_opened() {
     assert_eq!(damage, [""; 0]);
     assert!(entries.iter().map(Entry::bytes).eq([&code[..]]));
 }
+
+#[test]
+fn overlapping_names_cannot_add_up_to_gigabytes() {
+    let symbols = |count| {
+        let yaml = format!(
+            "--- !ELF\nFileHeader: {{Class: ELFCLASS64, Data: ELFDATA2LSB, Type: ET_REL, Machine: EM_AMDGPU}}\n\
+             Symbols:\n- Name: {}\n{}",
+            "n".repeat(1 << 20),
+            "- StName: 1\n".repeat(count)
+        );
+        let bytes = gfxobj_yaml2obj::convert(yaml.as_bytes(), &Default::default()).unwrap();
+        let elf = gfxobj_code_object::Elf::parse(&bytes).unwrap();
+        elf.symbols_in(elf.section_by_name(b".symtab").unwrap()).map(drop).map_err(|error| error.to_string())
+    };
+    assert_eq!(symbols(10), Ok(()));
+    assert!(symbols(100).unwrap_err().contains("the names add up to more than"));
+}

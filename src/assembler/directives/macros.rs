@@ -84,7 +84,7 @@ impl Substitution<'_> {
                     rest.strip_prefix(b"&").filter(|_| self.bare_names && index.is_some()).unwrap_or(rest)
                 }
             };
-            if out.len() > limits::EXPANDED_SIZE {
+            if out.len() > limits::EXPANSION_SIZE {
                 return out;
             }
         }
@@ -152,6 +152,10 @@ impl Assembler<'_> {
 
     /// Runs an expansion, and says whether it reached its end.
     fn expand(&mut self, text: Rc<Vec<u8>>, at: Position, lines_before: usize) -> Result<bool> {
+        if text.len() > limits::EXPANSION_SIZE {
+            let message = format!("this expands to more than {} MiB", limits::EXPANSION_SIZE >> 20);
+            self.stop(SyntaxError::new(at, message))?;
+        }
         let conditions = self.conditions.depth();
         self.macros.depth += 1;
         let outcome = self.run_nested(Text::Shared(text), Origin::Expansion { at, lines_before }, at);

@@ -86,7 +86,15 @@ impl Assembler<'_> {
 
     pub(super) fn switch_to_subsection(&mut self, section: usize, tokens: &mut Lexer<'_>) -> Result {
         let number = if tokens.is(Token::End) { 0 } else { self.subsection_number(tokens)? };
+        self.check_section_count(tokens.position())?;
         self.switch_to(section, number);
+        Ok(())
+    }
+
+    fn check_section_count(&mut self, at: Position) -> Result {
+        if self.sections.streams.len() >= limits::SECTIONS {
+            return self.stop(SyntaxError::new(at, format!("more than {} sections", limits::SECTIONS)));
+        }
         Ok(())
     }
 
@@ -164,9 +172,7 @@ impl Assembler<'_> {
         if !tokens.is(Token::End) {
             return Err(tokens.error("expected end of directive"));
         }
-        if self.sections.headers.len() >= limits::SECTIONS {
-            return self.stop(SyntaxError::new(at, format!("more than {} sections", limits::SECTIONS)));
-        }
+        self.check_section_count(at)?;
 
         let usual = usual_attributes(&key.name);
         let entry_size = if request.entry_size == 0 { usual.entry_size } else { request.entry_size };

@@ -45,6 +45,10 @@ limits! {
     object {
         /// Arrays and maps of metadata inside each other; real metadata has 5 levels
         METADATA_DEPTH: usize = 128;
+        /// Bytes that the names of sections, or of symbols, may always have in all
+        NAMES_SIZE: usize = large!(64 << 20);
+        /// Past that, how many times the size of their table, in which they can overlap
+        NAMES_RATIO: usize = 16;
         /// Bytes that a debug section may decompress to; a larger one is left out
         DEBUG_SECTION_SIZE: u64 = large!(1 << 30);
         /// Levels of a mangled name; a deeper one stays mangled
@@ -60,6 +64,8 @@ limits! {
         SOURCE_SIZE: usize = 2 << 30;
         /// Bytes that macros, repetitions and includes add in all
         EXPANDED_SIZE: usize = large!(1 << 30);
+        /// Bytes in one expansion
+        EXPANSION_SIZE: usize = large!(256 << 20);
         /// Bytes that each expansion counts as at least, so that tiny ones also end soon
         SMALLEST_EXPANSION: usize = 64;
         /// Macros and repetitions inside each other, unless `-asm-macro-max-nesting-depth` is given
@@ -68,7 +74,7 @@ limits! {
         SOURCE_DEPTH: usize = 256;
         /// Bytes in all sections, other than those such as `.bss` that take no room in the file
         OBJECT_SIZE: u64 = large!(1 << 30);
-        /// Sections
+        /// Sections, with their subsections
         SECTIONS: usize = 20_000;
         /// The number in `.file`
         FILE_NUMBER: u64 = large!(1 << 20);
@@ -118,6 +124,8 @@ limits! {
     lit {
         /// Steps of a config; each item or 16 bytes that a step handles counts as another
         CONFIG_WORK: usize = large!(20_000_000);
+        /// Bytes in a config
+        CONFIG_SIZE: u64 = 256 << 10;
         /// Calls and expressions of a config inside each other
         CONFIG_DEPTH: u32 = 400;
         /// Lists and dictionaries inside each other; deeper ones are taken to contain themselves
@@ -137,6 +145,8 @@ limits! {
     arguments {
         /// Response files, with those that they name
         RESPONSE_FILES: usize = 1000;
+        /// Bytes of an input that is no regular file, such as a pipe
+        STREAM_SIZE: u64 = 8 << 30;
     }
 }
 

@@ -7,6 +7,7 @@ use std::io::{self, Read, Write};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
+use gfxobj_limits::arguments::STREAM_SIZE;
 use memmap2::Mmap;
 pub use staged::StagedFile;
 
@@ -42,13 +43,24 @@ impl Contents {
             #[expect(unsafe_code)]
             return unsafe { Mmap::map(&file) }.map(Self::Mapped);
         }
+        if metadata.is_file() {
+            // This asks for the size, and so reads once.
+            let mut bytes = Vec::new();
+            return file.read_to_end(&mut bytes).map(|_| Self::Read(bytes));
+        }
         Self::read(&mut file)
     }
 
     /// Reads a stream to its end.
     pub fn read(source: &mut dyn Read) -> io::Result<Self> {
         let mut bytes = Vec::new();
-        source.read_to_end(&mut bytes)?;
+        source.take(STREAM_SIZE + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > STREAM_SIZE {
+            return Err(io::Error::other(format!(
+                "more than {} GiB must come from a file",
+                STREAM_SIZE >> 30
+            )));
+        }
         Ok(Self::Read(bytes))
     }
 }

@@ -4,10 +4,13 @@ mod api;
 mod llvm;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub(crate) use api::{LIT_FUNCTIONS, LIT_MODULES};
+use gfxobj_limits::lit::CONFIG_SIZE;
 use gfxobj_tool::Tool;
 use serde::{Deserialize, Serialize};
 
@@ -134,12 +137,16 @@ impl Interpreter<'_> {
     }
 
     pub fn load_config(&mut self, config: &Rc<Object>, path: &Path) -> Result<()> {
-        let bytes =
-            std::fs::read(locate(path, self.host.cwd)).map_err(file_error(path)).map_err(Error::fatal)?;
-        if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes[..] {
-            return Err(
-                Error::fatal("the file is UTF-16; save it as UTF-8").at(|| path.display().to_string())
-            );
+        let mut bytes = Vec::new();
+        File::open(locate(path, self.host.cwd))
+            .and_then(|file| file.take(CONFIG_SIZE + 1).read_to_end(&mut bytes))
+            .map_err(file_error(path))
+            .map_err(Error::fatal)?;
+        let refuse = |cause: &str| Err(Error::fatal(cause).at(|| path.display().to_string()));
+        if bytes.len() as u64 > CONFIG_SIZE {
+            return refuse(&format!("the config is larger than {} KiB", CONFIG_SIZE >> 10));
+        } else if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes[..] {
+            return refuse("the file is UTF-16; save it as UTF-8");
         }
         // Python reads every line end as a line feed, inside strings too.
         self.run_config(config, path.to_owned(), decode(&bytes).replace("\r\n", "\n").replace('\r', "\n"))

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use gfxobj_tool::describe_io_error;
 
-use super::{Arguments, Class, Error, Interpreter, Object, Result, Value};
+use super::{Arguments, Class, Error, Interpreter, Object, Result, Value, work};
 use crate::config::{LIT_FUNCTIONS, LIT_MODULES};
 use crate::pattern;
 use crate::system::{self, locate};
@@ -163,7 +163,10 @@ fn regex_function(name: &str, arguments: &[&str]) -> std::result::Result<Option<
         ("re.fullmatch", [expression, text]) => (format!(r"\A(?:{expression})\z"), *text),
         ("re.sub", [expression, template, text]) => {
             let expander = fancy_regex::Expander::python();
-            let expand = |captures: &fancy_regex::Captures<'_, str>| expander.expansion(template, captures);
+            let expand = |captures: &fancy_regex::Captures<'_, str>| {
+                let expansion = work::spend(1).then(|| expander.expansion(template, captures));
+                expansion.filter(|text| work::charge_text(text).is_ok()).unwrap_or_default()
+            };
             return Ok(Some(
                 pattern::compile(expression)?.try_replacen(text, 0, expand).map_err(failed)?.as_ref().into(),
             ));
@@ -175,7 +178,8 @@ fn regex_function(name: &str, arguments: &[&str]) -> std::result::Result<Option<
     for captures in regex.captures_iter(text) {
         let groups: Vec<Value> =
             captures.map_err(failed)?.iter().map(|group| group.map(|g| g.as_str()).into()).collect();
-        if name != "re.findall" {
+        let size = groups.iter().map(|group| group.text().map_or(1, str::len)).sum();
+        if name != "re.findall" || !work::spend(size) {
             return Ok(Some(Object::new(Class::Match, [("groups", Value::tuple(groups))]).into()));
         }
         matches.push(match &groups[..] {
