@@ -82,7 +82,7 @@ pub(crate) struct CodeField {
 
 impl CodeField {
     /// Stands for the code of an operand that has none, and yet may be invalid or have a literal.
-    pub const UNCHECKED: u16 = NO_CODE + 1;
+    const UNCHECKED: u16 = NO_CODE + 1;
 
     pub const fn new(kind: Kind, field: Field, scale: u8, tags: Tags) -> Self {
         use Kind::*;

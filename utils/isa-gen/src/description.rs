@@ -188,7 +188,7 @@ pub struct Alias {
 
 impl Description {
     /// The family and its ancestors, nearest first.
-    pub fn lineage(&self, family: FamilyId) -> impl Iterator<Item = FamilyId> {
+    fn lineage(&self, family: FamilyId) -> impl Iterator<Item = FamilyId> {
         std::iter::successors(Some(family), |&family| self.families[family].parent)
     }
 
