@@ -8,6 +8,7 @@ use super::LayerKind;
 use super::scanner::{Scanner, number, subrange};
 
 pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+pub(super) const TEXT: &str = "this is a bundle of source or assembly text, which holds no code objects";
 
 /// A row of a bundle's table, as it is stored: the entry may lie outside the bytes at hand.
 #[derive(Clone, Debug)]
@@ -24,6 +25,13 @@ pub struct Row {
 /// Reads only the table of the bundle that `bytes` start with; `None` if they start with no bundle.
 pub fn rows(bytes: &[u8]) -> Option<Result<Vec<Row>, String>> {
     bytes.starts_with(MAGIC).then(|| table(bytes).map(|(rows, _)| rows))
+}
+
+/// Whether the first line is the comment that starts an entry of a bundled text file.
+pub(super) fn is_text(bytes: &[u8]) -> bool {
+    let comment =
+        ["//", "#", ";"].into_iter().find_map(|sign| bytes.trim_ascii_start().strip_prefix(sign.as_bytes()));
+    comment.is_some_and(|comment| comment.trim_ascii_start().starts_with(MAGIC))
 }
 
 impl Scanner<'_> {

@@ -139,7 +139,9 @@ impl CompressedBundle {
                 self.unpacked_size
             ));
         }
-        if !plain.starts_with(bundle::MAGIC) {
+        if bundle::is_text(&plain) {
+            return Err(bundle::TEXT.to_owned());
+        } else if !plain.starts_with(bundle::MAGIC) {
             return Err("the decompressed bytes are not an offload bundle".to_owned());
         }
         let mut scanner = Scanner::new(&plain, self.layers.clone(), self.group);

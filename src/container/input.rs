@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 
 use super::scanner::subrange;
 use super::uri::{self, Slice};
-use super::{CompressedBundle, Damage, Entry, Found, scan};
+use super::{CompressedBundle, Damage, Entry, Found, bundle, scan};
 use crate::parallel;
 
 /// How many pieces are searched for further bundles to decompress alongside one.
@@ -257,7 +257,11 @@ fn open(file: File) -> Vec<Piece> {
         return vec![damaged(&name, None, cause)];
     };
     let Some(found) = scan(&contents, range.clone()) else {
-        let cause = if range.is_empty() { "the file is empty" } else { "the file format is not recognised" };
+        let cause = match &contents[range.clone()] {
+            [] => "the file is empty",
+            bytes if bundle::is_text(bytes) => bundle::TEXT,
+            _ => "the file format is not recognised",
+        };
         let offset = (range.start != 0).then_some(range.start);
         return Vec::from_iter((origin == Origin::Named).then(|| damaged(&name, offset, cause.to_owned())));
     };

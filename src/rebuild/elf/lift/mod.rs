@@ -126,6 +126,8 @@ impl<'data> Lifter<'_, 'data> {
                 tied: self.is_tied(section),
                 pads: section.name == b".relro_padding"
                     && section.kind == elf::SHT_NOBITS
+                    && section.is_allocated()
+                    && !object.is_relocatable()
                     && section.size < PAGE
                     && end % PAGE == 0,
                 ..SectionRow::new("", section.kind, section.flags, section.alignment, section.entry_size)
