@@ -32,9 +32,11 @@ fn read(folder: &Path, test: &[u8]) -> Option<()> {
     let (options, environment) = (Options::parse_from(["lit", "."]), BTreeMap::new());
     let mut python = Interpreter::new(Host::new(&options, folder, &environment, &Silence, &[]));
     let object = python.blank_config(folder).ok()?;
-    python.load_config(&object, Path::new("lit.cfg")).map_err(|error| error.to_string()).ok()?;
-    let loaded = Folder::new(object).ok()?;
-    loaded.child_object().ok()?;
+    let loaded = python.load_config(&object, Path::new("lit.cfg")).and_then(|()| Folder::new(object.clone()));
+    let loaded = loaded.and_then(|loaded| loaded.child_object().map(|_| loaded));
+    // `config.root` is the config itself, which lit keeps until it ends.
+    object.attributes.take();
+    let loaded = loaded.map_err(|error| error.to_string()).ok()?;
 
     let text = decode(test);
     let script = Script::parse(&text).ok()?;

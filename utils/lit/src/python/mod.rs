@@ -121,12 +121,21 @@ pub(crate) struct Interpreter<'a> {
     /// The call being made, for the diagnostics that a config prints.
     call_site: Option<(Rc<Source>, TextSize)>,
     depth: u32,
+    /// The variables of each file that was run.
+    modules: Vec<Rc<Scope>>,
+}
+
+impl Drop for Interpreter<'_> {
+    /// A file's functions and its variables hold each other.
+    fn drop(&mut self) {
+        self.modules.iter().for_each(|module| drop(module.variables.take()));
+    }
 }
 
 impl<'a> Interpreter<'a> {
     pub fn new(host: Host<'a>) -> Self {
         let environ = Value::string_dict(host.environment.clone());
-        Self { host, environ, call_site: None, depth: 0 }
+        Self { host, environ, call_site: None, depth: 0, modules: Vec::new() }
     }
 
     pub fn run(&mut self, path: PathBuf, text: String, globals: Vec<(&str, Value)>) -> Result<()> {
@@ -139,6 +148,7 @@ impl<'a> Interpreter<'a> {
         for (name, value) in globals.into_iter().chain([("__file__", file)]) {
             scope.set(name, value);
         }
+        self.modules.push(scope.clone());
         if self.depth == 0 {
             work::restart();
         }
