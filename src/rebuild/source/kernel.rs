@@ -114,11 +114,11 @@ impl Addresses {
                     .filter(|&symbol| subject.label_place(&image.symbols[symbol]) == Some(place))
             };
             let pair = labelled(header.name, entry).zip(labelled(&[header.name, b".kd"].concat(), place));
+            // A block takes its binding and visibility from the code's symbol, which must be written first.
+            let turn = |place: Place| (!object.sections[place.section].is_code(), place);
             let pair = pair.filter(|&(code, descriptor)| {
                 let is_named = if image.is_relocatable() { relocated == Some(code) } else { true };
-                is_named
-                    && image.symbols[descriptor].size == size as u64
-                    && (entry.section != place.section || entry < place)
+                is_named && image.symbols[descriptor].size == size as u64 && turn(entry) < turn(place)
             });
             let name = match (pair, relocated) {
                 (Some((code, descriptor)), _) => {
