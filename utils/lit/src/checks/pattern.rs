@@ -2,6 +2,8 @@
 
 use fancy_regex::Regex;
 
+use crate::pattern::compile;
+
 use super::align::align;
 use crate::script::defuse;
 
@@ -72,8 +74,7 @@ impl<'a> Pattern<'a> {
     pub fn new(text: &'a str, literal: bool) -> Self {
         let has_blocks = !literal && pieces(text).into_iter().any(is_block);
         // A regex that only FileCheck can read is taken to match until FileCheck says otherwise.
-        let regex =
-            has_blocks.then(|| Regex::new(&expression(text)).or_else(|_| Regex::new("")).ok()).flatten();
+        let regex = has_blocks.then(|| compile(&expression(text)).or_else(|_| compile("")).ok()).flatten();
         Self { text, literal, regex, plain: squeeze(text) }
     }
 
@@ -125,7 +126,7 @@ impl<'a> Pattern<'a> {
             return exact(line, folders);
         }
         let regexes: Vec<_> =
-            words.iter().map(|word| Regex::new(&format!("^{}$", expression(word))).ok()).collect();
+            words.iter().map(|word| compile(&format!("^{}$", expression(word))).ok()).collect();
         let score = |word: usize, item: usize| {
             let fits =
                 regexes[word].as_ref().is_some_and(|regex| crate::pattern::matches(regex, actual[item]));
