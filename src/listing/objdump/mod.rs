@@ -10,7 +10,6 @@ mod disassembly;
 mod dynamic;
 mod headers;
 mod labels;
-pub(crate) mod line_cache;
 mod lines;
 mod offloading;
 mod quick_lines;

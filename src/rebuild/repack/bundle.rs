@@ -65,18 +65,20 @@ pub fn compressed(file: &[u8], old: &CompressedBundle, plain: &[u8], end: usize)
     let levels = if old.method == Compression::Zstd { &ZSTD_LEVELS[..] } else { &ZLIB_LEVELS };
     // A file of its own can be of any size.
     let levels = if old.layers.len() == 1 { &levels[..1] } else { levels };
-    let mut bytes = Vec::new();
-    for &level in levels {
-        bytes = [
-            header,
-            &compress(old.method, level, plain)
-                .map_err(|error| format!("cannot compress the bundle: {error}"))?,
-        ]
-        .concat();
-        if bytes.len() <= room {
-            break;
+    // The hash takes longer than compressing.
+    let (stream, hash) = std::thread::scope(|scope| {
+        let hash = scope.spawn(|| CompressedBundle::hash_of(plain));
+        let mut stream = Ok(Vec::new());
+        for &level in levels {
+            stream = compress(old.method, level, plain);
+            if !stream.as_ref().is_ok_and(|stream| header.len() + stream.len() > room) {
+                break;
+            }
         }
-    }
+        (stream, hash.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let mut bytes =
+        [header, &stream.map_err(|error| format!("cannot compress the bundle: {error}"))?].concat();
     let (total, size) = (bytes.len() as u64, plain.len() as u64);
     let fields: &[_] = match old.layers.last().map(|layer| &layer.kind) {
         Some(LayerKind::Compressed { version: 1, .. }) => &[(8, 4, size)],
@@ -92,7 +94,7 @@ pub fn compressed(file: &[u8], old: &CompressedBundle, plain: &[u8], end: usize)
         }
         write(&mut bytes, offset, width, value);
     }
-    write(&mut bytes, header.len() - 8, 8, CompressedBundle::hash_of(plain));
+    write(&mut bytes, header.len() - 8, 8, hash);
     Ok(Change { range, bytes })
 }
 
