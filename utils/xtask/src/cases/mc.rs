@@ -1,10 +1,13 @@
 //! Assembling to an object: ten lines, long kernels, macros, and data.
 
+use std::ffi::OsStr;
 use std::fmt::Write;
 use std::fs;
+use std::path::Path;
 
 use fastrand::Rng;
 
+use super::objdump::join;
 use crate::Result;
 use crate::bench::Bench;
 use crate::measure::Cores;
@@ -23,16 +26,24 @@ pub fn run(bench: &Bench) -> Result {
     for (kind, count, source) in cases {
         let path = bench.scratch(&format!("{count} {kind}.s"));
         fs::write(&path, source(&mut Rng::with_seed(1), count))?;
-        let name = format!("mc -filetype=obj, {count} {kind}");
-        let (triple, processor) = ("-triple=amdgcn-amd-amdhsa", "-mcpu=gfx1030");
-        bench.compare_alike(
-            &name,
-            Cores::One,
-            ("mc", "llvm-mc"),
-            &[&triple, &processor, &"-filetype=obj", &path],
-        )?;
+        compare(bench, &format!("{count} {kind}"), &path)?;
     }
-    Ok(())
+    let files = bench.corpus_files();
+    if files.is_empty() {
+        return Ok(());
+    }
+    let object = bench.input("gfx1030.o", |path| join(bench, &files, "gfx1030", path))?;
+    let listing = String::from_utf8(bench.gfxobj("objdump").arg("-d").arg(object).output()?.stdout)?;
+    let lines = Vec::from_iter(listing.lines().filter_map(|line| Some(line.split_once("//")?.0.trim_end())));
+    let path = bench.scratch("shipped.s");
+    fs::write(&path, lines.join("\n"))?;
+    compare(bench, &format!("{} shipped instructions", lines.len()), &path)
+}
+
+fn compare(bench: &Bench, name: &str, path: &Path) -> Result {
+    let flags: [&dyn AsRef<OsStr>; 4] =
+        [&"-triple=amdgcn-amd-amdhsa", &"-mcpu=gfx1030", &"-filetype=obj", &path];
+    bench.compare_alike(&format!("mc -filetype=obj, {name}"), Cores::One, ("mc", "llvm-mc"), &flags)
 }
 
 /// A mix like a compiler's, with a loop every 50 lines.

@@ -2,10 +2,11 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use super::objdump::compile;
 use crate::Result;
-use crate::bench::{Bench, succeed};
+use crate::bench::{Bench, remove_folder, succeed};
 use crate::measure::Cores;
 
 pub fn run(bench: &Bench) -> Result {
@@ -21,18 +22,30 @@ pub fn run(bench: &Bench) -> Result {
 }
 
 fn compare(bench: &Bench, name: &str, object: &Path) -> Result {
-    let [exact, portable] = ["exact.s", "portable.s"].map(|name| bench.scratch(name));
+    let (folder, portable) = (bench.scratch("source"), bench.scratch("portable.s"));
+    let exact = folder.join("exact.s");
     succeed(bench.gfxobj("source").args(["--force", "--portable", "-o"]).args([&portable, object]))?;
+    // Deleting the last run's files is no part of the job.
+    let renew = |_: &mut Command| {
+        remove_folder(&folder)?;
+        Ok(fs::create_dir(&folder)?)
+    };
+    let source = || {
+        let mut command = bench.gfxobj("source");
+        command.arg("-o").args([&exact, object]);
+        command
+    };
     for cores in [Cores::One, Cores::All] {
-        let mut ours = bench.gfxobj("source");
-        ours.args(["--force", "-o"]).args([&exact, object]);
-        bench.compare(
+        let mut peer = bench.llvm("llvm-objdump");
+        bench.compare_prepared(
             &format!("source, {name}"),
             cores,
-            &mut ours,
-            bench.llvm("llvm-objdump").arg("-d").arg(object),
+            &mut source(),
+            peer.arg("-d").arg(object),
+            &renew,
         )?;
     }
+    succeed(&mut source())?;
 
     // Unedited source would skip the checks.
     fs::write(&exact, fs::read_to_string(&exact)?.replacen("\ts_endpgm", "\ts_nop 0\n\ts_endpgm", 1))?;
