@@ -83,6 +83,13 @@ impl<'data> Elf<'data> {
         by_class!(self, symbols(table, None))
     }
 
+    /// Refuses, as [`symbols_in`](Self::symbols_in) does, `names` that overlap so that they add up to too much.
+    pub fn check_name_sizes(table: &Section<'_>, symbols: &[Symbol<'_>], names: &[u8]) -> Result<()> {
+        let mut room = NameRoom::in_table(names);
+        let mut all = symbols.iter().filter_map(|symbol| string_at(names, symbol.name_offset.into()));
+        all.try_for_each(|name| room.take(name, table.offset))
+    }
+
     /// The symbols that a relocation section's entries refer to.
     pub fn symbols_for(&self, relocations: &Section<'_>) -> Result<Vec<Symbol<'data>>> {
         let table = self.linked(relocations, relocations.link)?;

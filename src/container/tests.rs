@@ -209,7 +209,11 @@ fn overlapping_names_cannot_add_up_to_gigabytes() {
         );
         let bytes = gfxobj_yaml2obj::convert(yaml.as_bytes(), &Default::default()).unwrap();
         let elf = gfxobj_code_object::Elf::parse(&bytes).unwrap();
-        elf.symbols_in(elf.section_by_name(b".symtab").unwrap()).map(drop).map_err(|error| error.to_string())
+        let [table, names] = [".symtab", ".strtab"].map(|name| elf.section_by_name(name.as_bytes()).unwrap());
+        let (unnamed, names) = (elf.unnamed_symbols_in(table).unwrap(), elf.contents(names).unwrap());
+        let named = elf.symbols_in(table).map(drop).map_err(|error| error.to_string());
+        assert_eq!(gfxobj_code_object::Elf::check_name_sizes(table, &unnamed, names).is_ok(), named.is_ok());
+        named
     };
     assert_eq!(symbols(10), Ok(()));
     assert!(symbols(100).unwrap_err().contains("the names add up to more than"));

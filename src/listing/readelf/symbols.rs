@@ -75,6 +75,15 @@ impl<'f, 'a> Table<'f, 'a> {
             Default::default()
         };
         Self { file, section: *section, symbols: symbols.unwrap_or_default(), strings, versions }
+            .with_bounded_names(out)
+    }
+
+    fn with_bounded_names(mut self, out: &mut Pen<'_>) -> Self {
+        self.strings = self.strings.filter(|strings| {
+            let sizes = gfxobj_code_object::Elf::check_name_sizes(&self.section, &self.symbols, strings);
+            out.check("unable to read the symbols' names", sizes).is_some()
+        });
+        self
     }
 
     /// The dynamic symbols of a file without section headers. The hash table tells how many there are.
@@ -85,13 +94,8 @@ impl<'f, 'a> Table<'f, 'a> {
         let size = u64::from(count) * if file.header.is_64_bit { 24 } else { 16 };
         let section = Section { offset: file.dynamic_offset(elf::DT_SYMTAB)?, size, ..Section::default() };
         let symbols = out.check("unable to read the dynamic symbols", file.unnamed_symbols_in(&section))?;
-        Some(Self {
-            file,
-            section,
-            symbols,
-            strings: file.dynamic_strings(&file.dynamic_entries().ok()?),
-            versions: Default::default(),
-        })
+        let strings = file.dynamic_strings(&file.dynamic_entries().ok()?);
+        Some(Self { file, section, symbols, strings, versions: Default::default() }.with_bounded_names(out))
     }
 
     /// With its version; a section's symbol that has no name takes the section's.
