@@ -65,7 +65,7 @@ pub fn compressed(file: &[u8], old: &CompressedBundle, plain: &[u8], end: usize)
     let levels = if old.method == Compression::Zstd { &ZSTD_LEVELS[..] } else { &ZLIB_LEVELS };
     // A file of its own can be of any size.
     let levels = if old.layers.len() == 1 { &levels[..1] } else { levels };
-    // The hash takes longer than compressing.
+    // Hashing takes about as long as the quickest compression.
     let (stream, hash) = std::thread::scope(|scope| {
         let hash = scope.spawn(|| CompressedBundle::hash_of(plain));
         let mut stream = Ok(Vec::new());
