@@ -23,6 +23,12 @@ impl Scratch {
         Self(folder)
     }
 
+    /// A folder with `file` as `in`, and a sound code object as `other`; `None` if it would reach outside.
+    pub fn for_binary(file: &[u8]) -> Option<Self> {
+        let other = include_bytes!("../../test/rebuild/Inputs/format-1.co");
+        (!names_other_files(file)).then(|| Self::with(&[("in", file), ("other", other)]))
+    }
+
     pub fn path(&self) -> &Path {
         self.0.path()
     }
@@ -56,6 +62,6 @@ pub fn processor(choice: usize) -> &'static Processor {
 }
 
 /// The members of a thin archive are other files, which may lie anywhere.
-pub fn names_other_files(bytes: &[u8]) -> bool {
+fn names_other_files(bytes: &[u8]) -> bool {
     memchr::memmem::find(bytes, b"!<thin>").is_some()
 }

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use gfxobj_fuzz::{Scratch, choose, names_other_files, split_choice};
+use gfxobj_fuzz::{Scratch, choose, split_choice};
 
 const COMMANDS: [&str; 16] = [
     "objdump -D -r -t -T -h -p -f -R -C in",
@@ -25,11 +25,7 @@ const COMMANDS: [&str; 16] = [
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let (file, choice) = split_choice(data);
-    if names_other_files(file) {
-        return;
-    }
-    let other = include_bytes!("../../test/rebuild/Inputs/format-1.co");
-    let scratch = Scratch::with(&[("in", file), ("other", other)]);
+    let Some(scratch) = Scratch::for_binary(file) else { return };
     if scratch.run(choose(&COMMANDS, choice)) && scratch.path().join("out.s").exists() {
         scratch.run("build out.s -o built");
     }
