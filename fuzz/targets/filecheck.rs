@@ -19,7 +19,12 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let (text, choice) = split_choice(data);
     let (checks, input) = memchr::memchr(0, text).map_or((text, text), |at| (&text[..at], &text[at + 1..]));
     let scratch = Scratch::with(&[("checks", checks), ("input", input)]);
-    scratch.run(&format!("filecheck checks --input-file input {}", choose(&FLAGS, choice)));
+    let line = format!("filecheck checks --input-file input {}", choose(&FLAGS, choice));
+    let passes = scratch.run(&line);
+    // Showing each discarded match leaves out a short cut.
+    if memchr::memmem::find(checks, b"-DAG").is_some() {
+        assert_eq!(passes, scratch.run(&format!("{line} -vv")));
+    }
 });
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {

@@ -1,9 +1,13 @@
 //! Matches a script's checks against the input, in the order and places that their kinds ask for.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use crate::directive::Kind;
 use crate::matcher::Matcher;
+use crate::pattern::Piece;
 use crate::report::{Misplacement, Report};
 use crate::script::Check;
 
@@ -15,13 +19,11 @@ pub struct Checker<'a, 'r> {
     report: &'r mut Report<'a>,
     /// The negative checks that wait for the next match to end their range.
     forbidden: Vec<&'a Check<'a>>,
-    /// The matches of the current `-DAG` group, in the order of the input.
-    group: Vec<Range<usize>>,
 }
 
 impl<'a, 'r> Checker<'a, 'r> {
     pub fn new(matcher: Matcher<'a>, report: &'r mut Report<'a>) -> Self {
-        Self { matcher, report, forbidden: Vec::new(), group: Vec::new() }
+        Self { matcher, report, forbidden: Vec::new() }
     }
 
     /// Whether the input passes. Labels cut it into blocks, and a failure ends only its own block.
@@ -93,37 +95,44 @@ impl<'a, 'r> Checker<'a, 'r> {
 
     /// Matches `-DAG` checks in any order, and returns where the last match in the input ends.
     fn check_group(&mut self, checks: &'a [Check<'a>], within: Range<usize>) -> Result<usize, Failed> {
-        self.group.clear();
+        let script = self.matcher.script;
+        // The ends and starts of the matches.
+        let mut taken = BTreeSet::new();
+        // Where a pattern that stands several times goes on, since all before that is taken.
+        let mut resumed = HashMap::default();
         for check in checks {
-            let mut from = within.start;
+            let repeats = !self.report.shows_discarded() && script.pieces(check).iter().all(Piece::is_fixed);
+            let mut resume =
+                repeats.then(|| resumed.entry((check.text, check.literal)).or_insert(within.start));
+            let mut from = resume.as_deref().copied().unwrap_or(within.start);
             loop {
                 let found = self.find_expected(check, from..within.end, 1)?;
-                let place = self.group.partition_point(|earlier| earlier.end <= found.start);
-                match self.group.get(place) {
-                    Some(earlier)
-                        if earlier.start < found.end && !self.matcher.script.rules.allow_dag_overlap =>
-                    {
-                        self.report.discarded(&self.matcher, check, found, earlier.clone());
-                        from = earlier.end;
+                match taken.range((found.start + 1, 0)..).next() {
+                    Some(&(end, start)) if start < found.end && !script.rules.allow_dag_overlap => {
+                        // A later match may take what was found before `start`, and lead elsewhere.
+                        resume = resume.filter(|_| start <= found.start);
+                        resume.iter_mut().for_each(|resume| **resume = end);
+                        self.report.discarded(&self.matcher, check, found, start..end);
+                        from = end;
                     }
                     _ => {
-                        self.report.matched(&self.matcher, check, found.clone(), 1);
-                        self.group.insert(place, found);
+                        taken.insert((found.end, found.start));
+                        self.report.matched(&self.matcher, check, found, 1);
                         break;
                     }
                 }
             }
         }
-        let first = self.group.iter().map(|found| found.start).min().unwrap_or(within.start);
+        let first = taken.iter().map(|&(_, start)| start).min().unwrap_or(within.start);
         self.check_forbidden(within.start..first)?;
-        Ok(self.group.iter().map(|found| found.end).max().unwrap_or(within.start))
+        Ok(taken.last().map_or(within.start, |&(end, _)| end))
     }
 
     /// Reports every waiting negative check that matches.
     fn check_forbidden(&mut self, within: Range<usize>) -> Result<(), Failed> {
         let mut outcome = Ok(());
         for check in self.forbidden.drain(..) {
-            let found = self.matcher.find(check, within.clone());
+            let found = self.matcher.find_in_shared(check, within.clone());
             if !matches!(found, Ok(None)) {
                 outcome = Err(Failed);
             }
@@ -152,7 +161,8 @@ impl<'a, 'r> Checker<'a, 'r> {
         within: Range<usize>,
         repetition: u32,
     ) -> Result<Range<usize>, Failed> {
-        match self.matcher.find(check, within.clone()) {
+        let find = if check.kind == Kind::Dag { Matcher::find_in_shared } else { Matcher::find };
+        match find(&mut self.matcher, check, within.clone()) {
             Ok(Some(found)) => Ok(found),
             other => {
                 self.report.not_found(&self.matcher, check, within, repetition, other.err());

@@ -11,6 +11,7 @@ mod cli;
 pub mod directive;
 mod expression;
 mod flags;
+mod index;
 mod matcher;
 mod number;
 mod pattern;

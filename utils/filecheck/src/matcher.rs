@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::directive::Kind;
 use crate::expression::{overflow, undefined};
+use crate::index::Index;
 use crate::pattern::{Piece, definitions};
 use crate::regex::{Assertion, Atom, Haystack, Search, TooMuchWork, find_text};
 use crate::script::{Check, Origin, Script};
@@ -17,6 +18,7 @@ pub struct Matcher<'a> {
     /// The names and places of what the last match captured.
     pub captures: Vec<(&'a [u8], Range<usize>)>,
     search: Search<'a>,
+    index: Index<'a>,
     digits: Vec<u8>,
 }
 
@@ -26,7 +28,20 @@ pub type Found<'a> = Result<Option<Range<usize>>, Vec<Error<'a>>>;
 impl<'a> Matcher<'a> {
     pub fn new(script: &'a Script<'a>, input: Haystack<'a>) -> Self {
         let (values, search) = (script.initial_values.clone(), Search::new(script.rules.ignore_case));
-        Self { script, input, values, captures: Vec::new(), search, digits: Vec::new() }
+        let index = Index::new(input.searched);
+        Self { script, input, values, captures: Vec::new(), search, index, digits: Vec::new() }
+    }
+
+    /// As [`find`](Self::find), in a range that many checks may search.
+    pub fn find_in_shared(&mut self, check: &Check<'a>, mut within: Range<usize>) -> Found<'a> {
+        if self.index.pays_for(&within) && self.prepare(check).is_ok() {
+            for text in self.search.first_line() {
+                within.start = self.index.skip_to(text, within.clone());
+            }
+        }
+        let found = self.find(check, within.clone())?;
+        self.index.count_search(found.as_ref().map_or(within.end, |found| found.start) - within.start);
+        Ok(found)
     }
 
     /// The first match within a range of the input, whose ends count as ends of lines.

@@ -25,6 +25,13 @@ pub enum Piece<'a> {
     Repeat(usize),
 }
 
+impl Piece<'_> {
+    /// Whether it matches the same text whatever the variables hold.
+    pub fn is_fixed(&self) -> bool {
+        !matches!(self, Self::String(..) | Self::Number(_))
+    }
+}
+
 /// A number that the input must hold.
 pub struct Computed<'a> {
     /// The block, without its brackets and `#`.

@@ -4,6 +4,7 @@
 //! the farthest end is the one that POSIX gives the captures. A [`Memo`] stops it from coming to any
 //! state twice at one position.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use memchr::memmem::Finder;
@@ -153,7 +154,8 @@ impl<'a> Search<'a> {
     ) -> Result<Option<Range<usize>>, TooMuchWork> {
         let searched = haystack.searched;
         let first_bytes = self.first_bytes(text);
-        let mut landmark = self.landmark(text).map(|(range, leads)| (Needle::new(&text[range]), leads));
+        let longest = self.landmarks(text).min_by_key(|(text, _)| Reverse(text.len()));
+        let mut landmark = longest.map(|(text, leads)| (Needle::new(text), leads));
         let mut from = 0;
         while from <= searched.len() {
             let mut starts = from..=searched.len();
@@ -175,28 +177,30 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
-    /// The longest text that starts on the first line of every match, and whether it starts the match.
-    fn landmark(&self, text: &[u8]) -> Option<(Range<usize>, bool)> {
-        let mut best: Option<(Range<usize>, bool)> = None;
-        let mut leads = true;
-        for step in &self.steps {
-            let crosses_lines = match step {
-                Step::Text(range) => {
-                    if best.as_ref().is_none_or(|(best, _)| best.len() < range.len()) {
-                        best = Some((range.clone(), leads));
+    /// The literal texts that start on the first line of every match.
+    pub fn first_line(&self) -> impl Iterator<Item = &[u8]> {
+        self.landmarks(&self.text).map(|(text, _)| text)
+    }
+
+    /// The same, each with whether it starts the match.
+    fn landmarks<'t>(&self, text: &'t [u8]) -> impl Iterator<Item = (&'t [u8], bool)> {
+        let (mut steps, mut leads, mut crosses_lines) = (self.steps.iter(), true, false);
+        std::iter::from_fn(move || {
+            while !crosses_lines {
+                crosses_lines = match steps.next()? {
+                    Step::Text(range) => {
+                        let landmark = (&text[range.clone()], leads);
+                        (leads, crosses_lines) = (false, landmark.0.contains(&b'\n'));
+                        return Some(landmark);
                     }
-                    text[range.clone()].contains(&b'\n')
-                }
-                Step::Run(run, _) => run.set.contains(b'\n'),
-                Step::Automaton(automaton, _) => automaton.crosses_lines,
-                Step::Assert(_) | Step::Mark(_) | Step::Repeat(_) => continue,
-            };
-            if crosses_lines {
-                break;
+                    Step::Run(run, _) => run.set.contains(b'\n'),
+                    Step::Automaton(automaton, _) => automaton.crosses_lines,
+                    Step::Assert(_) | Step::Mark(_) | Step::Repeat(_) => continue,
+                };
+                leads = false;
             }
-            leads = false;
-        }
-        best
+            None
+        })
     }
 
     /// What the text at the start of a match can be.

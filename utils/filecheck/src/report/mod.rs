@@ -203,6 +203,10 @@ impl<'a> Report<'a> {
         }
     }
 
+    pub fn shows_discarded(&self) -> bool {
+        self.verbosity == Verbosity::Everything
+    }
+
     /// A `-DAG` match that overlaps an `earlier` one.
     pub fn discarded(
         &mut self,
@@ -211,7 +215,7 @@ impl<'a> Report<'a> {
         found: Range<usize>,
         earlier: Range<usize>,
     ) {
-        if self.verbosity == Verbosity::Everything {
+        if self.shows_discarded() {
             self.show_match(matcher, check, found, 1);
             self.revise(Outcome::Discarded);
             if self.events.is_none() {
