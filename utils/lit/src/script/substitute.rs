@@ -79,8 +79,8 @@ pub(crate) fn expand(
     paths: Paths<'_>,
     patterns: &mut Patterns,
 ) -> Result<Vec<Command>, String> {
-    let mut expander =
-        Expander { config, paths, patterns, substitutions: Cow::Borrowed(&config.substitutions) };
+    let substitutions = Cow::Borrowed(&config.substitutions[..]);
+    let mut expander = Expander { config, paths, patterns, substitutions, defined: HashMap::new() };
     let mut commands = Vec::new();
     for text in &config.preamble {
         commands.push(Command { line: 0, text: expander.command(text)? });
@@ -103,6 +103,8 @@ struct Expander<'a> {
     paths: Paths<'a>,
     patterns: &'a mut Patterns,
     substitutions: Cow<'a, [(String, String)]>,
+    /// The test's own substitutions, numbered in order. They apply first, from the last to the first.
+    defined: HashMap<String, (usize, String)>,
 }
 
 impl Expander<'_> {
@@ -120,15 +122,17 @@ impl Expander<'_> {
                  underscores, and colons"
             ));
         }
-        let list = self.substitutions.to_mut();
+        let list = &mut self.substitutions;
         let similar: Vec<_> = (0..list.len()).filter(|&position| list[position].0.contains(name)).collect();
-        match (step.keyword, &similar[..]) {
-            (Keyword::Define, []) => list.insert(0, (name.to_owned(), value)),
-            (Keyword::Define, _) => {
+        let number = self.defined.len();
+        match (step.keyword, self.defined.get_mut(name), &similar[..]) {
+            (Keyword::Define, None, []) => _ = self.defined.insert(name.to_owned(), (number, value)),
+            (Keyword::Define, ..) => {
                 return Err(format!("Substitution whose pattern contains '{name}' is already defined"));
             }
-            (_, &[position]) if list[position].0 == name => list[position].1 = value,
-            (_, [] | [_]) => return Err(format!("No substitution for '{name}' is defined")),
+            (_, Some((_, defined)), _) => *defined = value,
+            (_, _, &[position]) if list[position].0 == name => list.to_mut()[position].1 = value,
+            (_, _, [] | [_]) => return Err(format!("No substitution for '{name}' is defined")),
             _ => return Err(format!("Multiple substitutions whose patterns contain '{name}' are defined")),
         }
         Ok(())
@@ -160,10 +164,23 @@ impl Expander<'_> {
         if text.contains("%if ") {
             text = choose(&mut text.as_str(), &self.config.features, 0)?;
         }
-        for (expression, replacement) in self.substitutions.iter() {
-            if let Cow::Owned(replaced) = self.patterns.replace(&text, expression, replacement)? {
-                text = replaced.replace("%%", PERCENT);
+        let mut apply = |text: &mut String, expression, replacement| {
+            if let Cow::Owned(replaced) = self.patterns.replace(text, expression, replacement)? {
+                *text = replaced.replace("%%", PERCENT);
             }
+            Ok::<_, String>(())
+        };
+        let mut applied_from = self.defined.len();
+        while let Some((name, (number, value))) = braced_names(&text)
+            .filter_map(|name| self.defined.get_key_value(name))
+            .filter(|(_, (number, _))| *number < applied_from)
+            .max_by_key(|(_, (number, _))| number)
+        {
+            apply(&mut text, name, value)?;
+            applied_from = *number;
+        }
+        for (expression, replacement) in self.substitutions.iter() {
+            apply(&mut text, expression, replacement)?;
         }
         let mut pieces = text.split('%');
         let mut result = pieces.next().unwrap_or_default().to_owned();
@@ -210,6 +227,14 @@ impl Expander<'_> {
         };
         Some((value, rest))
     }
+}
+
+/// Each `%{name}`.
+fn braced_names(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices("%{").filter_map(|(start, _)| {
+        let length = text[start + 1..].find(['}', '%'])?;
+        text.get(start..start + length + 2)
+    })
 }
 
 /// Without symbolic links, as far as the path exists.
