@@ -26,7 +26,12 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
     // The command's own arguments must not pass through the parser, which would expand `@file`.
     let program = args.iter().skip(1).position(|arg| !arg.as_encoded_bytes().starts_with(b"-"));
     let (own, rest) = args.split_at(program.map_or(args.len(), |index| index + 2));
-    let flags: Flags = match parse_args(own, context, 1) {
+    let parsed = match own {
+        // Setting up the parser takes a twentieth of a run.
+        [_, _] if program.is_some() => Ok(Flags { crash: false, command: own[1..].to_vec() }),
+        _ => parse_args(own, context, 1),
+    };
+    let flags = match parsed {
         Ok(flags) => flags,
         Err(status) => return status,
     };
