@@ -13,6 +13,11 @@ pub fn cores() -> usize {
     *CORES.get_or_init(|| thread::available_parallelism().map_or(1, NonZero::get))
 }
 
+/// A thread's result. Its panic goes on in this thread.
+pub(crate) fn join<T>(result: thread::Result<T>) -> T {
+    result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
 /// Maps `items` on all cores and hands the results to `consume` in order, on the calling thread.
 ///
 /// Only a few results exist at a time. An error from `consume` stops the work. A single item, or a

@@ -160,6 +160,14 @@ impl CompressedBundle {
         number::<8>(&Md5::digest(plain), 0).unwrap_or_default()
     }
 
+    /// Compares the decompressed bytes with the header's hash, if it has one.
+    pub(crate) fn verify(&self, plain: &[u8]) -> Result<(), String> {
+        if self.hash != 0 && self.hash != Self::hash_of(plain) {
+            return Err("the decompressed bundle does not match its hash".to_owned());
+        }
+        Ok(())
+    }
+
     /// Gives at most one byte more than the header claims.
     fn decompress(&self, stream: &[u8]) -> io::Result<Contents> {
         let limit = self.unpacked_size + 1;

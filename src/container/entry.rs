@@ -158,7 +158,7 @@ pub struct Entry {
     /// Where it is in that file.
     pub slot: Slot,
     /// What `slot.range` counts in.
-    pub(super) backing: Arc<Contents>,
+    pub(crate) backing: Arc<Contents>,
     /// For a driver's binary, its format and the code object that stands for it.
     pub(super) converted: Option<(driver::Format, Arc<[u8]>)>,
 }

@@ -5,6 +5,7 @@ use std::convert::Infallible;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::{self, JoinHandle};
 
 use gfxobj_limits::container::UNPACKED_IN_MEMORY;
 use gfxobj_tool::{Contents, describe_io_error};
@@ -19,6 +20,7 @@ use crate::parallel;
 const LOOK_AHEAD: usize = 64;
 const MOST_REMEMBERED: usize = 64 << 20;
 const SMALLEST_KEPT_OPEN: u64 = 1 << 20;
+const SMALLEST_HASHED_ASIDE: usize = 1 << 20;
 
 /// Something that a user names as holding GPU code. Its [`entries`](Self::entries) can be walked many times.
 pub struct Input {
@@ -97,7 +99,7 @@ impl Input {
         self.files.len() != 1
     }
 
-    /// Also checks compressed bundles against their MD5 hashes, which takes longer than decompressing.
+    /// Also checks compressed bundles against their MD5 hashes. A mismatch follows the bundle's entries.
     pub fn verify_hashes(self) -> Self {
         Self { verify_hashes: true, ..self }
     }
@@ -169,6 +171,8 @@ enum Piece {
     Ready(Result<Entry, Damage>),
     Packed(Arc<Path>, Arc<Contents>, CompressedBundle),
     Unopened(File),
+    /// After a bundle's entries, so that it is hashed while they are used.
+    Hashing(JoinHandle<Option<Piece>>),
 }
 
 impl Iterator for Entries {
@@ -179,6 +183,7 @@ impl Iterator for Entries {
             match self.pieces.pop_front() {
                 Some(Piece::Ready(item)) => return Some(item),
                 Some(Piece::Unopened(file)) => self.put_first(open(file)),
+                Some(Piece::Hashing(thread)) => self.put_first(Vec::from_iter(parallel::join(thread.join()))),
                 Some(packed @ Piece::Packed(..)) => {
                     self.pieces.push_front(packed);
                     self.unpack_ahead();
@@ -294,8 +299,7 @@ fn piece(path: &Arc<Path>, backing: &Arc<Contents>, found: Found) -> Option<Piec
 
 fn unpack(packed: Piece, verify_hash: bool, memory: Option<&Memory>) -> Vec<Piece> {
     let Piece::Packed(path, file, bundle) = packed else { return vec![packed] };
-    let blame = |cause| damaged(&path, Some(bundle.offset()), cause);
-    let key = (path.clone(), bundle.offset());
+    let (key, offset) = ((path.clone(), bundle.offset()), Some(bundle.offset()));
     let remembered = memory.and_then(|memory| memory.lock().ok()?.1.get(&key).cloned());
     let unpack_and_remember = || {
         let unpacked = bundle.unpack(&file).map(|(plain, found)| (Arc::new(plain), found))?;
@@ -309,14 +313,17 @@ fn unpack(packed: Piece, verify_hash: bool, memory: Option<&Memory>) -> Vec<Piec
     };
     match remembered.map_or_else(unpack_and_remember, Ok) {
         Ok((plain, found)) => {
-            let differs = verify_hash && bundle.hash != 0 && bundle.hash != CompressedBundle::hash_of(&plain);
-            let warning =
-                differs.then(|| blame("the decompressed bundle does not match its hash".to_owned()));
-            warning
-                .into_iter()
-                .chain(found.into_iter().filter_map(|found| piece(&path, &plain, found)))
-                .collect()
+            let entries = found.into_iter().filter_map(|found| piece(&path, &plain, found));
+            let mut pieces = Vec::from_iter(entries);
+            let is_large = plain.len() >= SMALLEST_HASHED_ASIDE;
+            let verify = move || bundle.verify(&plain).err().map(|cause| damaged(&path, offset, cause));
+            match (verify_hash, is_large) {
+                (true, true) => pieces.push(Piece::Hashing(thread::spawn(verify))),
+                (true, false) => pieces.extend(verify()),
+                (false, _) => {}
+            }
+            pieces
         }
-        Err(cause) => vec![blame(cause)],
+        Err(cause) => vec![damaged(&path, offset, cause)],
     }
 }

@@ -129,6 +129,16 @@ fn saved_variants_build_alike() {
 }
 
 #[test]
+fn a_bundle_that_fails_its_hash_gets_no_new_one() {
+    let [old, new] = [0, 1].map(|number| {
+        built(&format!(".amdgcn_target \"amdgcn-amd-amdhsa--gfx90a:xnack-\"\ns_nop {number}\n")).unwrap()
+    });
+    let mut file = packed(3, Compression::Zstd, &plain(&[&old]));
+    file[24] ^= 1;
+    assert!(repack(&file, &read(&file).0[0], &new).unwrap_err().contains("does not match its hash"));
+}
+
+#[test]
 fn every_wrapping_takes_a_smaller_and_a_larger_object() {
     let object = |size| {
         let mut random = Rng::with_seed(size as u64);

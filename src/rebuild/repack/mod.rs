@@ -41,6 +41,9 @@ impl Change {
 
     /// The change of all of `range` that this amounts to.
     fn widened(self, outer: &[u8], range: &Range<usize>) -> Self {
+        if self.range == *range {
+            return self;
+        }
         let bytes =
             [&outer[range.start..self.range.start], &self.bytes, &outer[self.range.end..range.end]].concat();
         Self { range: range.clone(), bytes }
@@ -104,11 +107,10 @@ pub fn repack<'a>(file: &'a [u8], entry: &Entry, object: &[u8]) -> Result<[Cow<'
         else {
             return Err("the entry is not in this file".to_owned());
         };
-        let (plain, _) = packed.unpack(file)?;
-        let plain =
-            climb(&plain, &layers[depth + 1..], true, change)?.widened(&plain, &(0..plain.len())).bytes;
+        let old = &entry.backing[..];
+        let new = climb(old, &layers[depth + 1..], true, change)?.widened(old, &(0..old.len())).bytes;
         let end = depth.checked_sub(1).map_or(file.len(), |outer| layers[outer].range.end);
-        change = bundle::compressed(file, &packed, &plain, end)?;
+        change = bundle::compressed(file, &packed, [old, &new], end)?;
         layers = &layers[..depth];
     }
     let Change { range, bytes } = climb(file, layers, layers.len() == entry.slot.layers.len(), change)?;
