@@ -215,7 +215,10 @@ impl<'a> Assembler<'a> {
         {
             return self.stop(too_large(position));
         }
-        self.sources.count_expansion(text.len(), position).or_else(|error| self.stop(error))?;
+        let waiting = self.sources.check_waiting(self.symbols.ids().len(), position);
+        waiting
+            .and_then(|()| self.sources.count_expansion(text.len(), position))
+            .or_else(|error| self.stop(error))?;
         self.run(text, origin);
         Ok(())
     }

@@ -51,6 +51,8 @@ pub(crate) struct Sources<'a> {
     sources: Vec<Source<'a>>,
     /// How many of them something may still point into. The others go when they end.
     kept: usize,
+    /// How many positions were kept.
+    positions: usize,
     expanded: usize,
 }
 
@@ -84,6 +86,16 @@ impl<'a> Sources<'a> {
     #[inline]
     pub fn keep(&mut self) {
         self.kept = self.sources.len();
+        self.positions += 1;
+    }
+
+    /// Whether expansions have left few enough kept positions and `symbols` in memory.
+    pub fn check_waiting(&self, symbols: usize, at: Position) -> Result {
+        let most = limits::WAITING + self.sources.first().map_or(0, |main| main.text.len());
+        if self.positions + symbols <= most {
+            return Ok(());
+        }
+        Err(SyntaxError::new(at, format!("more than {} symbols and unresolved values", limits::WAITING)))
     }
 
     /// Whether `count` more expansions of this size stay within the limit.

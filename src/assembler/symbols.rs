@@ -101,7 +101,7 @@ impl IndexMut<SymbolId> for SymbolTable {
 }
 
 impl SymbolTable {
-    pub fn ids(&self) -> impl Iterator<Item = SymbolId> + use<> {
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = SymbolId> + use<> {
         (0..self.entries.len() as u32).map(SymbolId)
     }
 

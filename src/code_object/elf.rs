@@ -1,6 +1,6 @@
 //! An ELF file's headers, the same for both classes and byte orders.
 
-use gfxobj_limits::object::{NAMES_RATIO, NAMES_SIZE};
+use gfxobj_limits::object::{OVERLAPPING_RATIO, OVERLAPPING_SIZE};
 use object::Endianness;
 use object::elf::{self, FileHeader32, FileHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
@@ -133,7 +133,7 @@ impl<'data> Elf<'data> {
         elf.sections = elf.unnamed_sections()?;
         let Some(names) = elf.section_names()? else { return Ok(elf) };
         let table = elf.header.section_table;
-        let mut room = NameRoom::in_table(names);
+        let mut room = Room::for_names(names);
         for section in &mut elf.sections {
             section.name = string_at(names, section.name_offset.into()).ok_or_else(|| {
                 let offset = table.offset + section.index as u64 * u64::from(table.entry_size);
@@ -158,7 +158,13 @@ impl<'data> Elf<'data> {
 
     /// The second step: the section headers, with empty names.
     pub fn unnamed_sections(&self) -> Result<Vec<Section<'data>>> {
-        by_class!(self, unnamed_sections())
+        let sections = by_class!(self, unnamed_sections())?;
+        let mut room = Room::new(self.data, "sections", "the file");
+        for section in sections.iter().filter(|section| section.kind != elf::SHT_NOBITS) {
+            let bytes = self.bytes(section.offset, section.size).unwrap_or_default();
+            room.take(bytes, self.header.section_table.offset)?;
+        }
+        Ok(sections)
     }
 
     /// The third step: the table of section names, if the file has one.
@@ -269,18 +275,27 @@ pub fn string_at(table: &[u8], offset: u64) -> Option<&[u8]> {
     memchr::memchr(0, rest).map(|end| &rest[..end]).or((offset == 0 && table.is_empty()).then_some(&[]))
 }
 
-/// Names may overlap in their table, so a small file could claim gigabytes of them.
-pub(crate) struct NameRoom(usize);
+/// Names may overlap in their table, and sections in their file, so a small file could claim gigabytes.
+pub(crate) struct Room {
+    left: usize,
+    parts: &'static str,
+    whole: &'static str,
+}
 
-impl NameRoom {
-    pub fn in_table(names: &[u8]) -> Self {
-        Self(NAMES_SIZE.max(names.len().saturating_mul(NAMES_RATIO)))
+impl Room {
+    fn new(bytes: &[u8], parts: &'static str, whole: &'static str) -> Self {
+        Self { left: OVERLAPPING_SIZE.max(bytes.len().saturating_mul(OVERLAPPING_RATIO)), parts, whole }
     }
 
-    /// `offset` is that of the entries that have the names.
-    pub fn take(&mut self, name: &[u8], offset: u64) -> Result<()> {
-        self.0 = self.0.checked_sub(name.len()).ok_or_else(|| {
-            Error::at(offset, format!("the names add up to more than {NAMES_RATIO} times their string table"))
+    pub fn for_names(table: &[u8]) -> Self {
+        Self::new(table, "names", "their string table")
+    }
+
+    /// `offset` is that of the entries that claim the parts.
+    pub fn take(&mut self, part: &[u8], offset: u64) -> Result<()> {
+        let Self { left, parts, whole } = self;
+        *left = left.checked_sub(part.len()).ok_or_else(|| {
+            Error::at(offset, format!("the {parts} add up to more than {OVERLAPPING_RATIO} times {whole}"))
         })?;
         Ok(())
     }

@@ -3,7 +3,7 @@
 use object::read::elf::{Crel, CrelIterator, Dyn, NoteIterator, Sym};
 use object::{Endianness, Pod, U32, elf};
 
-use crate::elf::{Class, NameRoom, by_class};
+use crate::elf::{Class, Room, by_class};
 use crate::{Elf, Error, Result, Section, string_at};
 
 /// An entry of a symbol table.
@@ -85,7 +85,7 @@ impl<'data> Elf<'data> {
 
     /// Refuses, as [`symbols_in`](Self::symbols_in) does, `names` that overlap so that they add up to too much.
     pub fn check_name_sizes(table: &Section<'_>, symbols: &[Symbol<'_>], names: &[u8]) -> Result<()> {
-        let mut room = NameRoom::in_table(names);
+        let mut room = Room::for_names(names);
         let mut all = symbols.iter().filter_map(|symbol| string_at(names, symbol.name_offset.into()));
         all.try_for_each(|name| room.take(name, table.offset))
     }
@@ -196,7 +196,7 @@ fn symbols<'data, C: Class>(
         elf.sections.iter().find(extends).map_or(Ok(&[][..]), |section| elf.entries(section))?;
     let entries = elf.entries::<C::Sym>(table)?;
     let mut symbols = Vec::with_capacity(entries.len());
-    let mut room = NameRoom::in_table(names.unwrap_or_default());
+    let mut room = Room::for_names(names.unwrap_or_default());
     for (index, raw) in entries.iter().enumerate() {
         let name_offset = raw.st_name(endianness);
         let name =

@@ -140,9 +140,12 @@ fn bombs_are_refused() {
 
 #[test]
 fn a_wrong_hash_is_reported() {
-    let mut bytes = packed(3, Compression::Zstd, &plain(&[&object(b"code")]));
-    bytes[24] ^= 1;
-    assert_eq!(read(&bytes).1, ["'x': at offset 0x0: the decompressed bundle does not match its hash"]);
+    for size in [4, 1 << 20] {
+        let mut bytes = packed(3, Compression::Zstd, &plain(&[&object(&vec![1; size])]));
+        assert_eq!(read(&bytes).1, [""; 0]);
+        bytes[24] ^= 1;
+        assert_eq!(read(&bytes).1, ["'x': at offset 0x0: the decompressed bundle does not match its hash"]);
+    }
 }
 
 #[test]
@@ -217,4 +220,21 @@ fn overlapping_names_cannot_add_up_to_gigabytes() {
     };
     assert_eq!(symbols(10), Ok(()));
     assert!(symbols(100).unwrap_err().contains("the names add up to more than"));
+}
+
+#[test]
+fn overlapping_sections_cannot_add_up_to_gigabytes() {
+    let parsed = |count| {
+        let section =
+            |number| format!("- {{Name: s{number}, Type: SHT_PROGBITS, ShOffset: 0, ShSize: 0x100000}}\n");
+        let yaml = format!(
+            "--- !ELF\nFileHeader: {{Class: ELFCLASS64, Data: ELFDATA2LSB, Type: ET_REL, Machine: EM_AMDGPU}}\n\
+             Sections:\n- {{Name: all, Type: SHT_PROGBITS, Size: 0x100000}}\n{}",
+            String::from_iter((0..count).map(section))
+        );
+        let bytes = gfxobj_yaml2obj::convert(yaml.as_bytes(), &Default::default()).unwrap();
+        gfxobj_code_object::Elf::parse(&bytes).map(drop).map_err(|error| error.to_string())
+    };
+    assert_eq!(parsed(10), Ok(()));
+    assert!(parsed(100).unwrap_err().contains("the sections add up to more than 16 times the file"));
 }

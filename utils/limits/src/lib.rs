@@ -45,10 +45,10 @@ limits! {
     object {
         /// Arrays and maps of metadata inside each other; real metadata has 5 levels
         METADATA_DEPTH: usize = 128;
-        /// Bytes that the names of sections, or of symbols, may always have in all
-        NAMES_SIZE: usize = large!(64 << 20);
-        /// Past that, how many times the size of their table, in which they can overlap
-        NAMES_RATIO: usize = 16;
+        /// Bytes that the sections, their names, or the symbols' names may always have in all
+        OVERLAPPING_SIZE: usize = large!(32 << 20);
+        /// Past that, how many times the size of the file or table in which they overlap
+        OVERLAPPING_RATIO: usize = 16;
         /// Bytes that a debug section may decompress to; a larger one is left out
         DEBUG_SECTION_SIZE: u64 = large!(1 << 30);
         /// Levels of a mangled name; a deeper one stays mangled
@@ -74,6 +74,8 @@ limits! {
         SOURCE_DEPTH: usize = 256;
         /// Bytes in all sections, other than those such as `.bss` that take no room in the file
         OBJECT_SIZE: u64 = large!(1 << 30);
+        /// Symbols and values that wait for the layout, beyond one for each byte of the main source file
+        WAITING: usize = large!(4 << 20);
         /// Sections, with their subsections
         SECTIONS: usize = 20_000;
         /// The number in `.file`
