@@ -2,6 +2,9 @@
 
 #![no_main]
 
+use gfxobj::isa::InstructionSet;
+use gfxobj::syntax::Line;
+use gfxobj::syntax::llvm::{Batch, Stencils, Surroundings, print};
 use gfxobj::{Decoder, Subtarget};
 use gfxobj_fuzz::{processor, split_choice};
 
@@ -15,4 +18,20 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
             assert!(Decoder::new(subtarget, &bytes).all(|again| again.is_ok()), "{decoded}");
         }
     }
+    compare_stencils(InstructionSet::new(subtarget), code);
 });
+
+/// Whatever a stencil prints, at any word, the general printer prints too.
+fn compare_stencils(set: InstructionSet, code: &[u8]) {
+    let (mut stencils, mut batch, mut line) = (Stencils::new(set), Batch::default(), Line::default());
+    let mut text = [0; Stencils::ROOM];
+    for rest in (0..code.len()).step_by(4).map(|offset| &code[offset..]) {
+        let size = stencils.find(rest, 1, &mut batch);
+        let Some(&found) = batch.instructions().first() else { continue };
+        let Some((length, _)) = stencils.filler().fill(&batch, found, &mut text) else { continue };
+        let instruction = set.decode(rest).unwrap();
+        line.clear();
+        print(&set, &instruction, Surroundings::default(), &mut line);
+        assert_eq!((&text[1..length.into()], size), (line.as_bytes(), instruction.size()));
+    }
+}

@@ -18,7 +18,7 @@ use crate::{Lexer, Position, SyntaxError};
 const MOST_KEPT: usize = u16::MAX as usize;
 const SLOTS: usize = 1 << 16;
 /// A source with fewer instructions gains less than the table costs.
-const WARM_UP: usize = 500;
+const WARM_UP: usize = if cfg!(fuzzing) { 2 } else { 500 };
 const LONGEST_TEXT: usize = 120;
 /// What a pattern may touch, after a start that a byte can count.
 const ROOM: usize = 256 + 8;

@@ -67,7 +67,7 @@ impl Stencils {
     /// A shorter text is followed by spaces up to this length.
     pub const PADDED: usize = 64;
     /// Less code is printed sooner without stencils.
-    pub const LEAST_CODE: usize = 16 << 10;
+    pub const LEAST_CODE: usize = if cfg!(fuzzing) { 64 } else { 16 << 10 };
 
     /// It starts with none.
     pub fn new(set: InstructionSet) -> Self {
