@@ -7,6 +7,7 @@ pub mod rebuild;
 
 mod decoder;
 mod encoder;
+mod line_cache;
 
 // These serve the `gfxobj` program, and are no part of the API.
 #[doc(hidden)]

@@ -14,6 +14,7 @@ mod notes;
 mod occupancy;
 mod resources;
 mod target;
+pub(crate) mod wave_sizes;
 
 pub use addresses::{Reference, Term, Unresolved};
 pub use allocation::{Allocation, enabled_user_sgprs, initial_registers};

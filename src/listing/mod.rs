@@ -1,6 +1,5 @@
 //! Views of a file as text, in the formats of the tools that they stand in for.
 
 pub mod clrx;
-pub(crate) mod line_cache;
 pub mod objdump;
 pub mod readelf;

@@ -9,9 +9,9 @@ use gfxobj_descriptor::{Descriptor, KernelCode};
 use gfxobj_gpu::{Subtarget, WaveSize};
 use gfxobj_isa::{File, Instruction, InstructionSet, Role, Special, Traits, Value, VgprBanks};
 
+use crate::analysis::wave_sizes::WaveSizes;
 use crate::analysis::{Code, Extent, Program, Reference, without_padding};
-use crate::listing::line_cache::{Key, LineCache};
-use crate::listing::objdump::WaveSizes;
+use crate::line_cache::{Key, LineCache};
 use crate::parallel;
 
 /// The bytes of code that a thread takes at a time.

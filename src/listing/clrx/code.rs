@@ -13,7 +13,7 @@ use gfxobj_syntax::llvm::{self, Surroundings};
 use gfxobj_syntax::{Line, hex_digits};
 
 use super::page::{dump_bytes, name};
-use crate::listing::line_cache::{Branch, Key, LineCache, SHORT_TEXT};
+use crate::line_cache::{Branch, Key, LineCache, SHORT_TEXT};
 use crate::parallel;
 
 /// Bytes of code. Their text stays within a core's own cache.

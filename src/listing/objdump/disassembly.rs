@@ -13,8 +13,8 @@ use super::labels::Labels;
 use super::lines::{CodeWriter, Cursor};
 use super::source::SourceLines;
 use super::symbols::RelocationReader;
-use super::wave_sizes::WaveSizes;
 use super::{Error, Options, Output, Result, address_width};
+use crate::analysis::wave_sizes::WaveSizes;
 use crate::parallel;
 
 /// How far before its start a chunk begins to decode, to fall into step with the instructions.

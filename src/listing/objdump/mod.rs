@@ -18,7 +18,6 @@ mod symbolizer;
 mod symbols;
 #[cfg(test)]
 mod tests;
-mod wave_sizes;
 
 pub use source::source_locations;
 
@@ -33,11 +32,11 @@ use gfxobj_gpu::{Features, Processor};
 
 use crate::analysis::{Kernel, Program};
 
+pub use crate::analysis::wave_sizes::WaveSizes;
 pub use disassembly::disassemble_raw;
 pub use headers::{format_name, machine_names};
 pub use offloading::Offloading;
 pub use symbolizer::{Frame, Named, Symbolizer};
-pub use wave_sizes::WaveSizes;
 
 /// Which parts to print, in the order in which they appear.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -11,7 +11,7 @@ use gfxobj_syntax::llvm::{Surroundings, print};
 use super::addresses::{Addresses, Mark, Marks, Remark};
 use super::spelling::{annotation_for, respelled, with_literal};
 use super::{Page, Statistics, Subject};
-use crate::listing::line_cache::{Key, LineCache};
+use crate::line_cache::{Key, LineCache};
 use crate::rebuild::annotation::Annotation;
 use crate::rebuild::elf::Target;
 use crate::rebuild::survey::{Function, instruction_set, is_ordinary};

@@ -4,7 +4,7 @@ use gfxobj_code_object::constants::STT_FUNC;
 use gfxobj_code_object::{CodeObject, ELFOSABI_AMDGPU_PAL, Place, Symbol};
 use gfxobj_gpu::{Processor, WaveSize};
 
-use crate::analysis::Program;
+use super::Program;
 
 /// `s_code_end`, with which compilers pad the end of each file's code from gfx10 on.
 const CODE_END: [u8; 4] = 0xbf9f_0000_u32.to_le_bytes();
