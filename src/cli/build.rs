@@ -1,5 +1,7 @@
 //! `gfxobj build`.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
@@ -62,7 +64,9 @@ fn build_file(flags: &Flags, context: &mut Context<'_>) -> Result<(), Failure> {
     let source = context.read_input(&flags.file).map_err(|error| blame_io(&flags.file, &error))?;
     let shown_folder = flags.file.parent().unwrap_or(Path::new(""));
     let folder = context.resolve(shown_folder).join(".");
+    let included = RefCell::new(BTreeSet::new());
     let read = |name: &str| {
+        included.borrow_mut().insert(shown_folder.join(name));
         Ok((shown_folder.join(name).display().to_string(), read_inside(&folder, Path::new(name))?))
     };
     let options =
@@ -71,7 +75,10 @@ fn build_file(flags: &Flags, context: &mut Context<'_>) -> Result<(), Failure> {
     let messages = String::from_iter(built.messages.iter().map(|message| format!("{message}\n")));
     let _ = context.stderr.write_all(messages.as_bytes());
     let bytes = built.bytes.ok_or(Failure(1, String::new()))?;
-    context.write_output(&flags.output, &bytes).map_err(|error| blame_io(&flags.output, &error))
+    let spared = if flags.force { Ok(()) } else { context.spare_inputs(&*included.borrow(), &flags.output) };
+    spared
+        .and_then(|()| context.write_output(&flags.output, &bytes))
+        .map_err(|error| blame_io(&flags.output, &error))
 }
 
 /// Source may come from anyone, so it reads no file but those beside it, not even through a link.

@@ -1,5 +1,7 @@
 //! `gfxobj mc`, in place of llvm-mc.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fmt::Write;
 use std::io::ErrorKind;
@@ -145,7 +147,11 @@ fn execute(flags: &Flags, program: &str, context: &mut Context<'_>) -> Result<St
     }
 
     let cwd = context.cwd;
-    let read_file = |name: &str| assembler::find_file(name, &flags.include, cwd);
+    let included = RefCell::new(BTreeSet::new());
+    let read_file = |name: &str| {
+        assembler::find_file(name, &flags.include, cwd)
+            .inspect(|(path, _)| _ = included.borrow_mut().insert(path.clone()))
+    };
     let options = Options {
         triple,
         subtarget,
@@ -165,6 +171,7 @@ fn execute(flags: &Flags, program: &str, context: &mut Context<'_>) -> Result<St
     };
     let assembly = assembler::assemble(&name, &source, &options);
     let failed = report(assembly.diagnostics, flags, context);
+    context.spare_inputs(&*included.borrow(), &flags.output).map_err(|error| about_output(flags, &error))?;
     let _ = context.stdout.write_all(&assembly.printed);
     let object = assembly.object.filter(|_| !failed).map(|object| object.to_relocatable());
     write(flags, &object.unwrap_or(assembly.text), failed, context)

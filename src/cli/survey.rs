@@ -216,7 +216,7 @@ impl Survey {
 
     /// Writes a whole file, or standard output for `-`, unless that would replace an input.
     pub fn write(&mut self, context: &mut Context<'_>, path: &Path, bytes: &[u8]) {
-        let spared = self.inputs.iter().try_for_each(|input| context.spare_input(&input.name, path));
+        let spared = context.spare_inputs(self.inputs.iter().flat_map(Input::files), path);
         if let Err(error) = spared.and_then(|()| context.write_output(path, bytes))
             && error.kind() != ErrorKind::BrokenPipe
         {

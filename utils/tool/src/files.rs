@@ -144,11 +144,22 @@ impl Context<'_> {
 
     /// Refuses an output that would take the place of `input`, under whatever name.
     pub fn spare_input(&self, input: &Path, output: &Path) -> io::Result<()> {
+        self.spare_inputs([input], output)
+    }
+
+    /// The same for each of several inputs.
+    pub fn spare_inputs(
+        &self,
+        inputs: impl IntoIterator<Item: AsRef<Path>>,
+        output: &Path,
+    ) -> io::Result<()> {
         let real = |path: &Path| {
             let path = (path != Path::new("-")).then(|| self.resolve(path))?;
             path.is_file().then(|| path.canonicalize().ok())?
         };
-        if real(output).is_some_and(|output| Some(output) == real(input)) {
+        if let output @ Some(_) = real(output)
+            && inputs.into_iter().any(|input| real(input.as_ref()) == output)
+        {
             return Err(io::Error::other("the output is also an input"));
         }
         Ok(())
