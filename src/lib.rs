@@ -5,6 +5,7 @@ pub mod container;
 pub mod listing;
 pub mod rebuild;
 
+mod bytes;
 mod decoder;
 mod encoder;
 mod line_cache;

@@ -1,7 +1,7 @@
 //! The sizes that a kernel's descriptor and its metadata both give.
 
 use gfxobj_descriptor::{Descriptor, Key};
-use gfxobj_gpu::Family;
+use gfxobj_gpu::Generation;
 
 use super::Kernel;
 
@@ -25,7 +25,8 @@ pub(crate) fn disagreements(
 ) -> impl Iterator<Item = Disagreement> {
     let metadata = kernel.metadata.unwrap_or_default();
     let kernarg = descriptor.get(Key::KernargSize);
-    let has_wave_bit = descriptor.processor.family < Family::Gfx1250;
+    let has_wave_bit =
+        descriptor.processor.has_wave_choice() || descriptor.processor.generation() < Generation::Gfx10;
     let sizes = [
         (Size::Lds, descriptor.get(Key::GroupSegmentSize), metadata.group_segment_fixed_size),
         (Size::Scratch, descriptor.get(Key::PrivateSegmentSize), metadata.private_segment_fixed_size),

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use gfxobj_code_object::Place;
 use gfxobj_isa::{Instruction, InstructionSet, Traits};
 
-use super::extent::is_padding;
 use super::{Extent, Reference, Unresolved, addresses};
 
 /// The decoded code of a kernel or function.
@@ -85,8 +84,7 @@ impl<'data> Code<'data> {
         let mut is_reached = true;
         for step in &mut code.steps {
             is_reached = is_reached || code.targets.contains(&step.offset);
-            step.is_padding =
-                !is_reached && step.bytes.try_into().is_ok_and(|word| is_padding(u32::from_le_bytes(word)));
+            step.is_padding = !is_reached && step.bytes.try_into().is_ok_and(gfxobj_isa::is_padding);
             is_reached = !step.is_padding && step.falls_through();
         }
         code

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use gfxobj_assembler::RelocationKind;
 use gfxobj_code_object::constants::{STT_FILE, STT_SECTION};
 use gfxobj_code_object::{Place, Symbol};
 
 use super::{Program, Reference};
-
-/// `R_AMDGPU_GOTPCREL` and its two halves.
-const THROUGH_GOT: std::ops::RangeInclusive<u32> = 7..=9;
 
 /// What an address in the code stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,7 +91,7 @@ impl<'a, 'data> Destinations<'a, 'data> {
         if let Some(patch) = self.patches.get(&literal) {
             // The relocation counts from the literal, and the code from its anchor.
             let bias = reference.anchor.wrapping_sub(literal.offset).cast_signed();
-            return (self.of_patch(patch, bias), THROUGH_GOT.contains(&patch.kind));
+            return (self.of_patch(patch, bias), RelocationKind(patch.kind).uses_got());
         }
         let destination = self.at_offset(section, reference.target_offset());
         let is_got = |place: &Place| {

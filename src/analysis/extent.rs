@@ -2,9 +2,7 @@
 
 use gfxobj_code_object::constants::{STT_FUNC, STT_OBJECT};
 use gfxobj_code_object::{Elf, Place, STT_AMDGPU_HSA_KERNEL, Symbol};
-
-/// What linkers and compilers fill gaps in code with: zeros, `s_nop 0` and `s_code_end`.
-const PADDING: [u32; 3] = [0, 0xbf80_0000, 0xbf9f_0000];
+use gfxobj_isa::is_padding;
 
 /// The instructions of a kernel or function.
 #[derive(Clone, Copy, Debug)]
@@ -15,18 +13,13 @@ pub struct Extent<'data> {
     pub bytes: &'data [u8],
 }
 
-pub(super) fn is_padding(word: u32) -> bool {
-    PADDING.contains(&word)
-}
-
 /// Drops the padding at the end. Real code ends in a jump or `s_endpgm`, which is never such a word.
 pub fn without_padding(code: &[u8]) -> &[u8] {
     let (words, odd_bytes) = code.as_chunks();
     if odd_bytes.iter().any(|byte| *byte != 0) {
         return code;
     }
-    let kept =
-        words.iter().rposition(|word| !is_padding(u32::from_le_bytes(*word))).map_or(0, |last| last + 1);
+    let kept = words.iter().rposition(|word| !is_padding(*word)).map_or(0, |last| last + 1);
     &code[..4 * kept]
 }
 

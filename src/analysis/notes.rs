@@ -1,11 +1,8 @@
 //! Which notes hold metadata.
 
 use gfxobj_code_object::CodeObject;
+use gfxobj_elf_names::{NT_AMD_HSA_METADATA, NT_AMD_PAL_METADATA, NT_AMDGPU_METADATA};
 use gfxobj_metadata::Document;
-
-const NT_AMD_HSA_METADATA: u32 = 10;
-const NT_AMD_PAL_METADATA: u32 = 12;
-const NT_AMDGPU_METADATA: u32 = 32;
 
 /// The data of a note that holds metadata.
 #[derive(Clone, Copy, Debug)]

@@ -88,13 +88,7 @@ impl Capacity {
             family if family < Family::Gfx1030 => (20, 512, 4),
             _ => (16, 512, 8),
         };
-        let lds_bytes = match processor.family {
-            Family::Gfx6 => 32 << 10,
-            Family::Gfx950 => 160 << 10,
-            Family::Gfx1250 | Family::Gfx1251 => 320 << 10,
-            _ => 64 << 10,
-        };
-        Self { waves, vgprs, vgpr_granule, lds_bytes }
+        Self { waves, vgprs, vgpr_granule, lds_bytes: processor.lds_bytes() }
     }
 }
 

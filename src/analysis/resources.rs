@@ -62,9 +62,7 @@ impl Program<'_> {
         let default = Subtarget::for_disassembly(target.processor);
         let wave_size =
             match (self.descriptor(kernel), kernel.metadata.and_then(|metadata| metadata.wavefront_size)) {
-                (Some(descriptor), _) if target.processor.family < gfxobj_gpu::Family::Gfx1250 => {
-                    descriptor.wave_size()
-                }
+                (Some(descriptor), _) if target.processor.has_wave_choice() => descriptor.wave_size(),
                 (None, Some(64)) => WaveSize::Wave64,
                 _ => default.wave_size,
             };

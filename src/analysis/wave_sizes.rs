@@ -3,11 +3,9 @@
 use gfxobj_code_object::constants::STT_FUNC;
 use gfxobj_code_object::{CodeObject, ELFOSABI_AMDGPU_PAL, Place, Symbol};
 use gfxobj_gpu::{Processor, WaveSize};
+use gfxobj_isa::CODE_END;
 
 use super::Program;
-
-/// `s_code_end`, with which compilers pad the end of each file's code from gfx10 on.
-const CODE_END: [u8; 4] = 0xbf9f_0000_u32.to_le_bytes();
 
 /// The places from which on a wave size holds, in order.
 #[derive(Default)]
@@ -16,6 +14,9 @@ pub struct WaveSizes(Vec<(Place, WaveSize)>);
 impl WaveSizes {
     /// Reads the size of each kernel from its header or metadata.
     pub fn of(object: &CodeObject<'_>, symbols: &[Symbol<'_>], processor: &'static Processor) -> Self {
+        if !processor.has_wave_choice() {
+            return Self::default();
+        }
         let kernels = object.kernels(symbols).flatten();
         let mut sizes = Self(Vec::from_iter(kernels.filter_map(|kernel| {
             // An `amd_kernel_code_t` is listed with its code.
@@ -46,7 +47,8 @@ impl WaveSizes {
         let starts = functions.filter_map(|symbol| object.place_of(symbol)).filter_map(|place| {
             let before = object.bytes_from(Place { offset: 0, ..place })?.get(..place.offset as usize)?;
             let mut words = before.as_rchunks().1.iter().rev().take(4096);
-            let starts_file = words.find(|&&word| word != [0; 4]).is_none_or(|&word| word == CODE_END);
+            let starts_file =
+                words.find(|&&word| word != [0; 4]).is_none_or(|&word| word == CODE_END.to_le_bytes());
             let &(next, size) = self.0.get(self.0.partition_point(|&(kernel, _)| kernel < place))?;
             (starts_file && next.section == place.section).then_some((place, size))
         });
@@ -60,7 +62,7 @@ impl WaveSizes {
         self.0.iter().any(|&(_, size)| size == WaveSize::Wave64)
     }
 
-    /// The size of the code at a place; `None` if there is no kernel.
+    /// The size of the code at a place; `None` if there is no kernel, or no choice.
     pub fn at(&self, place: Place) -> Option<WaveSize> {
         let earlier = self.0.partition_point(|&(start, _)| start <= place);
         self.0.get(earlier.saturating_sub(1)).map(|&(_, size)| size)

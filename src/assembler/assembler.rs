@@ -105,6 +105,8 @@ pub struct Assembler<'a> {
     pub(crate) frames: Frames,
     pub(crate) printer: Option<Printer>,
     pub(crate) printed: Vec<u8>,
+    /// The path and bytes of each file of an `.incbin`, which may take many slices of it.
+    pub(crate) binaries: foldhash::HashMap<String, std::rc::Rc<(String, Vec<u8>)>>,
     pub(crate) flow: Flow,
     set: InstructionSet,
     /// `None` with an extension, and for text output, which shows how each instruction was spelt.
@@ -143,6 +145,7 @@ impl<'a> Assembler<'a> {
             patterns: (extension.is_none() && !matches!(options.output, Output::Text(_))).then(Box::default),
             printer: if let Output::Text(style) = options.output { Some(Printer::new(style)) } else { None },
             printed: Vec::new(),
+            binaries: Default::default(),
             flow: Flow::Running,
             set: InstructionSet::new(options.subtarget),
             depth: 0,

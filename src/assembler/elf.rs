@@ -1,14 +1,12 @@
 //! Writes an [`Object`] as a relocatable ELF file, in the order and layout that llvm-mc uses.
 
 use foldhash::{HashMap, HashMapExt};
+use gfxobj_elf_names::{SHN_AMDGPU_LDS, SHT_LLVM_ADDRSIG, SHT_LLVM_CALL_GRAPH_PROFILE, string_table};
 use object::elf::{self, SectionFlags, SectionType};
 
 use crate::layout::leb;
 use crate::{Group, Home, Object, Relocation, RelocationKind, Runtime, Section, Symbol};
 
-const SHT_LLVM_ADDRSIG: SectionType = SectionType(0x6fff_4c03);
-pub(crate) const SHT_LLVM_CALL_GRAPH_PROFILE: SectionType = SectionType(0x6fff_4c09);
-const SHN_AMDGPU_LDS: u16 = 0xff00;
 const HEADER_SIZE: usize = 64;
 pub(crate) const RELOCATION_SIZE: usize = 24;
 const SYMBOL_SIZE: u64 = 24;
@@ -288,12 +286,7 @@ impl Writer<'_> {
             put!(self.out, name, header.kind.0, header.flags.0, 0u64, header.offset, header.size);
             put!(self.out, header.link as u32, header.info as u32, header.alignment, header.entry_size);
         }
-        let abi = match self.object.runtime {
-            Runtime::Hsa => [64, self.object.version.abi_version()],
-            Runtime::Pal => [65, 0],
-            Runtime::Mesa => [66, 0],
-            Runtime::Unknown => [0, 0],
-        };
+        let abi = self.object.abi();
         let mut header = [&b"\x7fELF\x02\x01\x01"[..], &abi, &[0; 7]].concat();
         put!(
             header,
@@ -312,22 +305,4 @@ impl Writer<'_> {
 
 fn written_name(symbol: &Symbol) -> &[u8] {
     if symbol.kind == elf::STT_SECTION { b"" } else { &symbol.name }
-}
-
-/// A table in which a name shares the end of a longer one, and each name's offset in it.
-pub fn string_table<'a>(names: impl Iterator<Item = &'a [u8]>) -> (Vec<u8>, Vec<u32>) {
-    // Sorted by their bytes from the end, a name directly follows one that ends in it.
-    let mut names: Vec<(Vec<u8>, usize)> =
-        names.map(|name| name.iter().rev().copied().collect()).zip(0..).collect();
-    names.sort_unstable_by(|left, right| right.cmp(left));
-    let (mut table, mut offsets) = (vec![0], vec![0; names.len()]);
-    let mut latest: &[u8] = b"";
-    for (reversed, index) in names.iter().filter(|(name, _)| !name.is_empty()) {
-        if !latest.starts_with(reversed) {
-            table.extend(reversed.iter().rev().chain(&[0]));
-            latest = reversed;
-        }
-        offsets[*index] = (table.len() - 1 - reversed.len()) as u32;
-    }
-    (table, offsets)
 }

@@ -8,8 +8,6 @@ use crate::evaluate::Labels;
 use crate::sections::{Filler, Gap, GapKind, padding, too_large};
 use crate::{Assembler, Result, limits, lossy};
 
-/// gfx10.1 mishandles a branch over this many bytes.
-const BAD_BRANCH_DISTANCE: u64 = 0x3f * 4;
 /// No section is this large, and sums of such sizes do not overflow.
 const LARGEST_GAP: u64 = 1 << 48;
 
@@ -91,7 +89,10 @@ impl Assembler<'_> {
                 (leb(value, *signed, &mut std::io::sink()) as u64).max(gap.size)
             }
             GapKind::BranchPadding(target) => {
-                let is_bad = self.offset_in(section, target) == Some((start + BAD_BRANCH_DISTANCE) as i64);
+                // The gap starts where the branch ends.
+                let distance =
+                    self.offset_in(section, target).map(|target| target.wrapping_sub(start as i64 - 4));
+                let is_bad = distance == self.options.subtarget.processor.faulty_branch_distance();
                 if is_bad { 4 } else { gap.size }
             }
         };

@@ -49,7 +49,7 @@ pub use assembler::{Assembler, Assembly, Extension, Reading, assemble, assemble_
 pub use byte_list::{ByteSyntax, Disassembly, disassemble_byte_list};
 pub use diagnostic::{Diagnostic, Place, Severity};
 pub use directives::string;
-pub use elf::string_table;
+pub use gfxobj_elf_names::string_table;
 pub use layout::leb;
 pub use object::{Group, Home, Object, Relocation, RelocationKind, Section, Symbol};
 pub use options::{FileReader, Options, Output, Runtime, Triple, find_file};

@@ -1,5 +1,6 @@
 //! The result of assembling, before it is laid out as a file.
 
+use gfxobj_elf_names::{ELFOSABI_AMDGPU_HSA, ELFOSABI_AMDGPU_MESA3D, ELFOSABI_AMDGPU_PAL};
 use gfxobj_gpu::{CodeObjectVersion, ElfFlags};
 use gfxobj_syntax::Position;
 use object::elf::{SectionFlags, SectionType, SymbolBind, SymbolType, SymbolVisibility};
@@ -21,6 +22,18 @@ pub struct Object {
     pub symbols: Vec<Symbol>,
     /// From `.addrsig`: the symbols whose address matters.
     pub significant_symbols: Option<Vec<usize>>,
+}
+
+impl Object {
+    /// `EI_OSABI` and `EI_ABIVERSION`.
+    pub fn abi(&self) -> [u8; 2] {
+        match self.runtime {
+            Runtime::Hsa => [ELFOSABI_AMDGPU_HSA.0, self.version.abi_version()],
+            Runtime::Pal => [ELFOSABI_AMDGPU_PAL.0, 0],
+            Runtime::Mesa => [ELFOSABI_AMDGPU_MESA3D.0, 0],
+            Runtime::Unknown => [0, 0],
+        }
+    }
 }
 
 /// A section with its contents. Its other fields are those of an ELF section header.
@@ -141,6 +154,8 @@ impl RelocationKind {
     pub const REL32_LO: Self = Self(10);
     /// The high half of the distance from the field.
     pub const REL32_HI: Self = Self(11);
+    /// An address in the same object, which the loader adds its base to.
+    pub const RELATIVE64: Self = Self(13);
     /// A branch's distance in words.
     pub const REL16: Self = Self(14);
 

@@ -2,15 +2,13 @@
 
 use foldhash::HashMap;
 use gfxobj_descriptor::Bits;
+use gfxobj_isa::NOP;
 use gfxobj_syntax::expression::{Expression, SymbolId};
 use gfxobj_syntax::{Position, SyntaxError};
 use object::elf::{self, SectionFlags, SectionType};
 
 use crate::symbols::Definition;
 use crate::{Assembler, RelocationKind, Result, limits};
-
-/// `s_nop 0`, on every processor.
-const NOP: u32 = 0xbf80_0000;
 
 /// What tells sections apart.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]

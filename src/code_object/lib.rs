@@ -10,24 +10,18 @@ mod versions;
 
 use std::ops::Deref;
 
+use gfxobj_elf_names::NT_AMD_HSA_ISA_VERSION;
 use gfxobj_gpu::{CodeObjectVersion, ElfFlags, IsaVersion, TargetId};
 /// The types and constants of ELF's fields.
 pub use object::elf as constants;
 
 pub use elf::{Elf, Header, Section, Segment, Table, string_at};
+pub use gfxobj_elf_names::{
+    ELFOSABI_AMDGPU_HSA, ELFOSABI_AMDGPU_MESA3D, ELFOSABI_AMDGPU_PAL, STT_AMDGPU_HSA_KERNEL,
+};
 pub use kernels::{Kernel, KernelHeader, Place};
 pub use tables::{DynamicEntry, Note, Relocation, Symbol};
 pub use versions::Version;
-
-/// Code for ROCm's runtime.
-pub const ELFOSABI_AMDGPU_HSA: constants::OsAbi = constants::OsAbi(64);
-/// Code for AMD's graphics drivers.
-pub const ELFOSABI_AMDGPU_PAL: constants::OsAbi = constants::OsAbi(65);
-/// Code for Mesa.
-pub const ELFOSABI_AMDGPU_MESA3D: constants::OsAbi = constants::OsAbi(66);
-/// The type of a symbol that marks an `amd_kernel_code_t` header.
-pub const STT_AMDGPU_HSA_KERNEL: constants::SymbolType = constants::SymbolType(10);
-const NT_AMD_HSA_ISA_VERSION: u32 = 3;
 
 /// What is wrong with a file, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -71,6 +65,15 @@ impl Error {
     }
 }
 
+/// The layout of `e_flags` in a file with this `EI_OSABI` and `EI_ABIVERSION`.
+pub fn flags_version(os_abi: u8, abi_version: u8) -> CodeObjectVersion {
+    if os_abi == ELFOSABI_AMDGPU_HSA.0 {
+        CodeObjectVersion::from_abi_version(abi_version).unwrap_or(CodeObjectVersion::V6)
+    } else {
+        CodeObjectVersion::V3
+    }
+}
+
 /// An ELF file for an AMD GPU.
 #[derive(Clone, Debug)]
 pub struct CodeObject<'data> {
@@ -102,9 +105,7 @@ impl<'data> CodeObject<'data> {
     /// The target in the ELF flags, or else in version 2's ISA note.
     pub fn target(&self) -> Result<TargetId> {
         let flags = self.flags();
-        let is_hsa = self.header.os_abi == ELFOSABI_AMDGPU_HSA;
-        let layout =
-            self.version().unwrap_or(if is_hsa { CodeObjectVersion::V6 } else { CodeObjectVersion::V3 });
+        let layout = flags_version(self.header.os_abi.0, self.header.abi_version);
         let target = flags.target(layout).or_else(|| flags.target_of_isa_version(self.isa_version()?));
         // Version 2 keeps two switches where later versions name the processor.
         let names_none = flags.mach() == 0 || layout == CodeObjectVersion::V2 && flags.mach() < 4;

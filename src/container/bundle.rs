@@ -5,7 +5,8 @@ use std::ops::Range;
 use gfxobj_limits::container::{BUNDLE_ENTRIES, ID_SIZE};
 
 use super::LayerKind;
-use super::scanner::{Scanner, number, subrange};
+use super::scanner::{Scanner, subrange};
+use crate::bytes::read;
 
 pub(super) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 pub(super) const TEXT: &str = "this is a bundle of source or assembly text, which holds no code objects";
@@ -13,7 +14,8 @@ pub(super) const TEXT: &str = "this is a bundle of source or assembly text, whic
 /// A row of a bundle's table, as it is stored: the entry may lie outside the bytes at hand.
 #[derive(Clone, Debug)]
 pub struct Row {
-    position: usize,
+    /// Of the row itself, in the bundle.
+    pub(crate) position: usize,
     /// From the bundle's start.
     pub offset: u64,
     /// In bytes.
@@ -67,7 +69,7 @@ impl Scanner<'_> {
 /// The rows, and where they end.
 fn table(bytes: &[u8]) -> Result<(Vec<Row>, usize), String> {
     let cut_off = || "the bundle's table of entries is cut off".to_owned();
-    let field = |at| number::<8>(bytes, at).ok_or_else(cut_off);
+    let field = |at| read(bytes, at, 8).ok_or_else(cut_off);
     let count = field(MAGIC.len())?;
     if count > BUNDLE_ENTRIES {
         return Err(format!("the bundle claims {count} entries; the limit is {BUNDLE_ENTRIES}"));

@@ -10,8 +10,9 @@ use gfxobj_tool::{Contents, describe_io_error};
 use md5::{Digest, Md5};
 
 use super::entry::inside_compressed;
-use super::scanner::{Scanner, number, subrange};
+use super::scanner::{Scanner, subrange};
 use super::{Found, Layer, LayerKind, bundle};
+use crate::bytes::read;
 
 pub(super) const MAGIC: &[u8] = b"CCOB";
 
@@ -58,15 +59,15 @@ impl Scanner<'_> {
     pub(super) fn compressed_bundle(&mut self, rest: Range<usize>) -> Result<usize, String> {
         let bytes = self.bytes(&rest);
         let whole = |field: Option<u64>| field.ok_or("the compressed bundle's header is cut off");
-        let version = whole(number::<2>(bytes, 4))? as u16;
+        let version = whole(read(bytes, 4, 2))? as u16;
         let (total_size, unpacked_size, header_size) = match version {
-            1 => (None, whole(number::<4>(bytes, 8))?, 20),
-            2 => (number::<4>(bytes, 8), whole(number::<4>(bytes, 12))?, 24),
-            3 => (number::<8>(bytes, 8), whole(number::<8>(bytes, 16))?, 32),
+            1 => (None, whole(read(bytes, 8, 4))?, 20),
+            2 => (read(bytes, 8, 4), whole(read(bytes, 12, 4))?, 24),
+            3 => (read(bytes, 8, 8), whole(read(bytes, 16, 8))?, 32),
             _ => return Err(format!("compressed bundle version {version} is unknown; 1 to 3 are read")),
         };
-        let hash = whole(number::<8>(bytes, header_size - 8))?;
-        let method = match whole(number::<2>(bytes, 6))? {
+        let hash = whole(read(bytes, header_size - 8, 8))?;
+        let method = match whole(read(bytes, 6, 2))? {
             0 => Compression::Zlib,
             1 => Compression::Zstd,
             other => return Err(format!("compression method {other} is neither zlib nor zstd")),
@@ -157,7 +158,7 @@ impl CompressedBundle {
 
     /// What the header's `hash` should be for a plain bundle.
     pub fn hash_of(plain: &[u8]) -> u64 {
-        number::<8>(&Md5::digest(plain), 0).unwrap_or_default()
+        read(&Md5::digest(plain), 0, 8).unwrap_or_default()
     }
 
     /// Compares the decompressed bytes with the header's hash, if it has one.

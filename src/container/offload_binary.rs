@@ -6,7 +6,8 @@ use std::ops::Range;
 use gfxobj_limits::container::{ID_SIZE, OFFLOAD_STRINGS};
 
 use super::LayerKind;
-use super::scanner::{Scanner, number, subrange};
+use super::scanner::{Scanner, subrange};
+use crate::bytes::read;
 
 pub(super) const MAGIC: &[u8] = &[0x10, 0xff, 0x10, 0xad];
 const HEADER_SIZE: usize = 32;
@@ -32,11 +33,11 @@ impl<'a> OffloadImage<'a> {
     /// Reads the binary at the start of `rest`.
     pub fn parse(rest: &'a [u8]) -> Result<Self, String> {
         let header = rest.get(..HEADER_SIZE).ok_or("the offload binary's header is cut off")?;
-        let version = number::<4>(header, 4).unwrap_or_default();
+        let version = read(header, 4, 4).unwrap_or_default();
         if version != 1 {
             return Err(format!("offload binary version {version} is unknown; 1 is read"));
         }
-        let [size, entry_offset] = [8, 16].map(|at| number::<8>(header, at).unwrap_or_default());
+        let [size, entry_offset] = [8, 16].map(|at| read(header, at, 8).unwrap_or_default());
         let binary = subrange(&(0..rest.len()), 0, size)
             .and_then(|range| rest.get(range))
             .filter(|binary| binary.len() >= HEADER_SIZE)
@@ -47,13 +48,13 @@ impl<'a> OffloadImage<'a> {
         };
         let entry = &binary[part("entry", entry_offset, ENTRY_SIZE)?];
         let [strings_offset, string_count, image_offset, image_size] =
-            [8, 16, 24, 32].map(|at| number::<8>(entry, at).unwrap_or_default());
+            [8, 16, 24, 32].map(|at| read(entry, at, 8).unwrap_or_default());
         let strings = &binary[part("string table", strings_offset, string_count.saturating_mul(16))?];
         let range = part("image", image_offset, image_size)?;
 
         let kinds = ["<none>", "elf", "llvm ir", "cubin", "fatbinary", "ptx"];
-        let kind = number::<2>(entry, 0).and_then(|kind| kinds.get(kind as usize)).unwrap_or(&kinds[0]);
-        let producer = match number::<2>(entry, 2) {
+        let kind = read(entry, 0, 2).and_then(|kind| kinds.get(kind as usize)).unwrap_or(&kinds[0]);
+        let producer = match read(entry, 2, 2) {
             Some(1) => Some("openmp"),
             Some(2) => Some("cuda"),
             // The kinds were once counted, and are now bits.
@@ -80,7 +81,7 @@ impl Scanner<'_> {
 
 fn look_up<'a>(binary: &'a [u8], strings: &[u8], key: &str) -> Option<&'a str> {
     let string = |pair: &[u8], at| {
-        let rest = binary.get(usize::try_from(number::<8>(pair, at)?).ok()?..)?;
+        let rest = binary.get(usize::try_from(read(pair, at, 8)?).ok()?..)?;
         CStr::from_bytes_until_nul(rest.get(..ID_SIZE).unwrap_or(rest)).ok()?.to_str().ok()
     };
     string(strings.chunks(16).take(OFFLOAD_STRINGS).find(|pair| string(pair, 0) == Some(key))?, 8)

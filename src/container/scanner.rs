@@ -165,12 +165,6 @@ fn first_nonzero(bytes: &[u8]) -> Option<usize> {
     bytes.get(blank..)?.iter().position(|&byte| byte != 0).map(|at| blank + at)
 }
 
-/// The little-endian number of `N` bytes at `offset`.
-pub(super) fn number<const N: usize>(bytes: &[u8], offset: usize) -> Option<u64> {
-    let field = bytes.get(offset..)?.first_chunk::<N>()?;
-    Some(field.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)))
-}
-
 /// The `size` bytes at `offset` in `outer`, if they lie inside it.
 pub(super) fn subrange(outer: &Range<usize>, offset: u64, size: u64) -> Option<Range<usize>> {
     let start = outer.start.checked_add(offset.try_into().ok()?)?;

@@ -64,7 +64,7 @@ impl ElfFlags {
     /// Version 2 names no processor here: its ISA note does. Before version 4, "any" is written as "on".
     pub fn new(target: TargetId, version: CodeObjectVersion) -> Self {
         let mach = u32::from(target.processor.elf_mach);
-        let bit = |setting, bit| if matches!(setting, Setting::On | Setting::Any) { bit } else { 0 };
+        let bit = |setting: Setting, bit| if setting.may_be_on() { bit } else { 0 };
         let settings = (target.xnack as u32) << XNACK_V4_SHIFT | (target.sramecc as u32) << SRAMECC_V4_SHIFT;
         let generic_version = u32::from(target.processor.generic_version.unwrap_or(0));
         Self(match version {

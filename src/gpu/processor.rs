@@ -186,6 +186,31 @@ impl Processor {
         self.family.generation()
     }
 
+    /// Whether its code may be wave32 or wave64. Before gfx10 there is only wave64, and on gfx1250 only wave32.
+    pub fn has_wave_choice(&self) -> bool {
+        (Gfx1010..Gfx1250).contains(&self.family)
+    }
+
+    /// The local data share of one compute unit.
+    pub const fn lds_bytes(&self) -> u32 {
+        match self.family {
+            Gfx6 => 32 << 10,
+            Gfx950 => 160 << 10,
+            Gfx1250 | Gfx1251 => 320 << 10,
+            _ => 64 << 10,
+        }
+    }
+
+    /// The SGPRs that every kernel gets, where a fault in setting them up leaves no choice.
+    pub fn fixed_sgprs(&self) -> Option<u8> {
+        ["gfx802", "gfx805"].contains(&self.name).then_some(96)
+    }
+
+    /// The distance from a branch to its target, in bytes, that gfx10.1 gets wrong.
+    pub fn faulty_branch_distance(&self) -> Option<i64> {
+        (Gfx1010..Gfx1030).contains(&self.family).then_some(256)
+    }
+
     const fn new(name: &'static str, elf_mach: u8, family: Family) -> Self {
         Self {
             name,

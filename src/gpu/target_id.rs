@@ -29,6 +29,11 @@ impl Setting {
         }
     }
 
+    /// Whether code must be ready for the feature.
+    pub const fn may_be_on(self) -> bool {
+        matches!(self, Self::On | Self::Any)
+    }
+
     /// Whether the feature is on, if the setting says.
     pub const fn switch(self) -> Option<bool> {
         match self {

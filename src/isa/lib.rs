@@ -13,6 +13,7 @@ mod form;
 mod image;
 mod instruction;
 mod operand;
+mod padding;
 mod register;
 mod shape;
 #[cfg(test)]
@@ -36,6 +37,7 @@ pub use form::{Form, Mnemonic, Suffix, Traits};
 pub use image::Addresses;
 pub use instruction::{Instruction, MAX_WORDS, VgprBanks};
 pub use operand::{Kind, Modifier, Operand, SourceModifiers, Style, Tags};
+pub use padding::{CODE_END, NOP, is_padding};
 pub use register::{File, Half, Registers, Special};
 pub use tables::{Encoding, ModifierName, Role, Type};
 pub use value::{FloatConstant, Value};

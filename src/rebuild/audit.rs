@@ -3,7 +3,6 @@
 use foldhash::HashSet;
 use gfxobj_code_object::{KernelHeader, Place};
 use gfxobj_descriptor::{Descriptor, Key, vgpr_granule};
-use gfxobj_gpu::Setting;
 use gfxobj_syntax::expression;
 
 use super::lossy;
@@ -105,7 +104,7 @@ impl Finding {
 
 pub fn audit(program: &Program<'_>, functions: &[Function]) -> Vec<Finding> {
     let graph = Graph::new(program, functions);
-    let has_xnack = program.target.is_some_and(|target| matches!(target.xnack, Setting::On | Setting::Any));
+    let has_xnack = program.target.is_some_and(|target| target.xnack.may_be_on());
     let mut findings = Vec::new();
     for kernel in program.kernels() {
         let name = kernel.header.map_or(kernel.name, |header| header.name);

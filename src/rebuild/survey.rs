@@ -7,6 +7,7 @@ use gfxobj_code_object::constants::{SHT_NOBITS, STT_FUNC, STT_OBJECT};
 use gfxobj_code_object::{KernelHeader, Place};
 use gfxobj_descriptor::{Descriptor, KernelCode};
 use gfxobj_gpu::{Subtarget, WaveSize};
+use gfxobj_isa::NOP;
 use gfxobj_isa::{File, Instruction, InstructionSet, Role, Special, Traits, Value, VgprBanks};
 
 use crate::analysis::wave_sizes::WaveSizes;
@@ -16,7 +17,6 @@ use crate::parallel;
 
 /// The bytes of code that a thread takes at a time.
 const BATCH_SIZE: u64 = 64 << 10;
-pub const NOP: u32 = 0xbf80_0000;
 
 /// Instructions from one symbol to the next, without the padding after them.
 #[derive(Clone)]

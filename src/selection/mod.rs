@@ -14,7 +14,7 @@ pub use names::{Name, Names};
 use pattern::Pattern;
 
 use crate::analysis::{Kernel, Program, Target};
-use crate::container::{Content, Entry, Input};
+use crate::container::{Entry, Input};
 use crate::parallel;
 
 const MOST_SUGGESTIONS: usize = 5;
@@ -148,9 +148,8 @@ impl Selection {
         map: impl Fn(&Entry) -> Option<T> + Sync,
         mut consume: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
-        let entries = inputs.iter().flat_map(Input::entries).flatten();
         parallel::map_in_order(
-            entries.filter(|entry| entry.slot.content == Content::CodeObject),
+            inputs.iter().flat_map(Input::code_objects).flatten(),
             |entry| {
                 Target::of(&entry).ok().filter(|target| self.takes_target(target)).and_then(|_| map(&entry))
             },

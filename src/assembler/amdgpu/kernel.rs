@@ -3,7 +3,7 @@
 use gfxobj_descriptor::{
     ACCUM_OFFSET_GRANULE, Descriptor, FIELDS, Field, Initial, Key, SGPR_GRANULE, Scope, vgpr_granule,
 };
-use gfxobj_gpu::{Generation, Setting, WaveSize};
+use gfxobj_gpu::{Generation, WaveSize};
 use gfxobj_syntax::expression::{Binary, Expression, Form, Function, Specifier, SymbolId, Symbols};
 use gfxobj_syntax::{Lexer, Position, SyntaxError, Token};
 use object::elf;
@@ -18,9 +18,6 @@ pub(super) const NEXT_FREE_SGPR: &str = ".amdhsa_next_free_sgpr";
 pub(super) const RESERVE_VCC: &str = ".amdhsa_reserve_vcc";
 pub(super) const RESERVE_FLAT_SCRATCH: &str = ".amdhsa_reserve_flat_scratch";
 pub(super) const RESERVE_XNACK_MASK: &str = ".amdhsa_reserve_xnack_mask";
-
-/// Because of a hardware fault, these processors always allocate this many SGPRs.
-const FIXED_SGPRS: ([&str; 2], i64) = (["gfx802", "gfx805"], 96);
 
 /// One line of a block.
 #[derive(Clone)]
@@ -132,7 +129,7 @@ impl Assembler<'_> {
     }
 
     pub(super) fn reserves_xnack_mask(&self) -> bool {
-        matches!(self.options.subtarget.xnack, Setting::On | Setting::Any)
+        self.options.subtarget.xnack.may_be_on()
     }
 
     /// Why this processor does not take one of the `.amdhsa_reserve_` directives, if it does not.
@@ -265,16 +262,16 @@ impl Assembler<'_> {
         let total = self.value_now(&total).map_or(total, Expression::Constant);
 
         // From gfx8 on, the special registers come on top of those that code can name.
-        let is_fixed = FIXED_SGPRS.0.contains(&processor.name);
+        let fixed = processor.fixed_sgprs().map(i64::from);
         let (counted, most) = match processor.generation() {
-            _ if is_fixed => (&total, FIXED_SGPRS.1),
+            _ if let Some(fixed) = fixed => (&total, fixed),
             Generation::Gfx6 | Generation::Gfx7 => (&total, 104),
             _ => (&sgprs.value, 102),
         };
         if counted.constant().is_some_and(|count| count > most) {
             return Err(sgprs.out_of_range());
         }
-        Ok(blocks(if is_fixed { FIXED_SGPRS.1.into() } else { total }, SGPR_GRANULE))
+        Ok(blocks(fixed.map_or(total, Into::into), SGPR_GRANULE))
     }
 
     fn emit_descriptor(&mut self, name: &[u8], block: Block<'_>, at: Position) -> Result {

@@ -7,17 +7,15 @@ mod notes;
 mod symbolic;
 
 use gfxobj_descriptor::Bits;
-use gfxobj_gpu::{CodeObjectVersion, ElfFlags, Family, Generation, IsaVersion};
+use gfxobj_elf_names::STT_AMDGPU_HSA_KERNEL;
+use gfxobj_gpu::{CodeObjectVersion, ElfFlags, Family, IsaVersion};
 use gfxobj_syntax::expression::{Function, RegisterCounts, SymbolId};
 use gfxobj_syntax::{Lexer, Position, SyntaxError, Token};
-use object::elf::SymbolType;
 
 use crate::directives::{at_end, comma, string};
 use crate::sections::{Field, Location};
 use crate::symbols::Definition;
 use crate::{Assembler, Home, Options, Result, Runtime, lossy};
-
-const STT_AMDGPU_HSA_KERNEL: SymbolType = SymbolType(10);
 
 /// The operands of `s_version`.
 pub const MICROCODE_VERSIONS: [(&str, i64); 7] = [
@@ -177,7 +175,7 @@ impl Assembler<'_> {
 
     /// Whether branches need a guard against the fault of gfx10.1.
     pub(crate) fn pads_branches(&self) -> bool {
-        (Family::Gfx1010..Family::Gfx1030).contains(&self.options.subtarget.family())
+        self.options.subtarget.processor.faulty_branch_distance().is_some()
     }
 
     fn lds(&mut self, tokens: &mut Lexer<'_>) -> Result {
@@ -186,15 +184,10 @@ impl Assembler<'_> {
         comma(tokens)?;
         let size_position = tokens.position();
         let size = self.size_operand(tokens)?;
-        let kibibytes = match (self.options.subtarget.generation(), self.options.subtarget.family()) {
-            (_, Family::Gfx1250 | Family::Gfx1251) => 320,
-            (_, Family::Gfx950) => 160,
-            (Generation::Gfx6, _) => 32,
-            (Generation::Gfx7 | Generation::Gfx8 | Generation::Gfx9, _) => 64,
-            _ if self.options.cu_mode => 64,
-            _ => 128,
-        };
-        if size > kibibytes << 10 {
+        let processor = self.options.subtarget.processor;
+        // A workgroup processor joins two compute units.
+        let units = 1 + u32::from(processor.has_wave_choice() && !self.options.cu_mode);
+        if size > (units * processor.lds_bytes()).into() {
             return Err(SyntaxError::new(size_position, "size is too large"));
         }
         let alignment = match self.optional(tokens)?.unwrap_or((4, position)) {

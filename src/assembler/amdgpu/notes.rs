@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use gfxobj_elf_names::{NT_AMD_HSA_ISA_NAME, NT_AMD_PAL_METADATA, NT_AMDGPU_METADATA};
 use gfxobj_metadata::{Document, Style, encode_yaml, verify, write_yaml};
 use gfxobj_syntax::{Lexer, Position, SyntaxError};
 use object::elf::{self, SectionFlags};
@@ -15,9 +16,9 @@ use crate::{Assembler, Result, Runtime, lossy};
 /// A note's owner and type.
 type NoteKind = (&'static str, u32);
 
-const METADATA: NoteKind = ("AMDGPU", 32);
-const ISA_NAME: NoteKind = ("AMD", 11);
-const PAL_REGISTERS: NoteKind = ("AMD", 12);
+const METADATA: NoteKind = ("AMDGPU", NT_AMDGPU_METADATA);
+const ISA_NAME: NoteKind = ("AMD", NT_AMD_HSA_ISA_NAME);
+const PAL_REGISTERS: NoteKind = ("AMD", NT_AMD_PAL_METADATA);
 
 /// The one PAL note of a file, which is written at its end.
 #[derive(Default)]

@@ -35,15 +35,23 @@ impl Assembler<'_> {
         let count = self.optional(tokens)?;
         at_end(tokens)?;
         let skip = usize::try_from(skip).map_err(|_| SyntaxError::new(skip_position, "skip is negative"))?;
-        let (path, bytes) = self.read_file("incbin", &name, position)?;
-        self.count_filled(bytes.len() as u64, position)?;
+        let mut counted = 0;
+        if !self.binaries.contains_key(&name) {
+            let file = self.read_file("incbin", &name, position)?;
+            counted = file.1.len();
+            self.count_filled(counted as u64, position)?;
+            self.binaries.insert(name.clone(), Rc::new(file));
+        }
+        let (path, bytes) = &*self.binaries[&name].clone();
         let past_end = || SyntaxError::new(skip_position, format!("skip is past the end of '{path}'"));
         let bytes = bytes.get(skip..).ok_or_else(past_end)?;
-        match count {
-            Some((..0, position)) => self.warn(position, "negative count has no effect"),
-            Some((count, _)) => self.bytes(&bytes[..bytes.len().min(count as usize)]),
-            None => self.bytes(bytes),
+        if let Some((..0, position)) = count {
+            self.warn(position, "negative count has no effect");
+            return Ok(());
         }
+        let bytes = count.and_then(|(count, _)| bytes.get(..count as usize)).unwrap_or(bytes);
+        self.count_filled(bytes.len().saturating_sub(counted) as u64, position)?;
+        self.bytes(bytes);
         Ok(())
     }
 

@@ -1,12 +1,12 @@
 //! Directives that only the linker heeds: symbol versions, the call graph's weights, and the version note.
 
 use foldhash::HashMap;
+use gfxobj_elf_names::SHT_LLVM_CALL_GRAPH_PROFILE;
 use gfxobj_syntax::expression::SymbolId;
 use gfxobj_syntax::{Lexer, Position, SyntaxError, Token};
 use object::elf::{self, SectionFlags};
 
 use super::at_end;
-use crate::elf::SHT_LLVM_CALL_GRAPH_PROFILE;
 use crate::sections::{Attributes, ExplicitRelocation, Filler};
 use crate::symbols::Definition;
 use crate::{Assembler, Home, RelocationKind, Result, lossy};

@@ -8,7 +8,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser};
-use gfxobj::container::{Content, Entry, Input};
+use gfxobj::container::{Entry, Input};
 use gfxobj_tool::{Context, Status, Tool, describe_io_error, parse_args};
 
 use difference::Verdict;
@@ -74,9 +74,7 @@ fn compare_all(flags: &Flags, context: &mut Context<'_>) -> io::Result<Tally> {
     let mut runner = Runner::new(flags.objdump.as_deref(), &flags.flags, context.cwd, context.env)?;
     let mut tally = Tally::default();
     for path in &flags.inputs {
-        let is_gpu_code = |entry: &Entry| entry.slot.content == Content::CodeObject;
-        let entries = Input::open(path, context.cwd).entries();
-        let mut entries = entries.filter(|entry| entry.as_ref().map_or(true, is_gpu_code)).peekable();
+        let mut entries = Input::open(path, context.cwd).code_objects().peekable();
         if entries.peek().is_none() {
             tally.uncompared += 1;
             writeln!(

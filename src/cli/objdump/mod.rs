@@ -224,9 +224,8 @@ impl Job<'_, '_> {
         list: impl Fn(&mut Self, &Entry) -> io::Result<()>,
     ) -> io::Result<()> {
         let mut is_explained = false;
-        for entry in input.entries() {
+        for entry in input.code_objects() {
             match entry {
-                Ok(entry) if entry.slot.content != Content::CodeObject => continue,
                 Ok(entry) => list(self, &entry)?,
                 Err(damage) => self.report.fail(damage),
             }

@@ -148,8 +148,7 @@ impl<'a> Reader<'a> {
     }
 
     fn entries(&'a self, path: &Path, input: Input) -> Items<'a> {
-        let is_code = |entry: &Entry| entry.slot.content == Content::CodeObject;
-        let mut found = input.entries().filter(move |entry| entry.as_ref().map_or(true, is_code)).peekable();
+        let mut found = input.code_objects().peekable();
         let absence =
             found.peek().is_none().then(|| format!("'{}': it holds no AMD GPU code", path.display()));
         let items = found.filter_map(|entry| match entry {

@@ -10,7 +10,8 @@ use gfxobj_gpu::{Architecture, CodeObjectVersion, ElfFlags, IsaVersion, Processo
 use gfxobj_isa::InstructionSet;
 
 use super::opencl2::Area;
-use super::{Format, Half, catalyst, gallium, isa_version, opencl2, splice};
+use super::{Format, Half, catalyst, gallium, isa_version, opencl2};
+use crate::bytes::write;
 
 const KERNEL_ALIGNMENT: usize = 256;
 const TEXT: usize = 0;
@@ -30,7 +31,7 @@ pub fn to_editable_object(format: Format, bytes: &[u8]) -> Result<Vec<u8>> {
     maker.data(ORIGINAL_SECTION, SectionFlags::default(), bytes);
     // The drivers leave a filler in a relocated literal, where an assembler writes zero.
     let Section { data, relocations, .. } = &mut maker.object.sections[TEXT];
-    relocations.iter().for_each(|relocation| splice::put(data, relocation.offset as usize, 4, 0));
+    relocations.iter().for_each(|relocation| write(data, relocation.offset as usize, 4, 0));
     Ok(maker.object.to_relocatable())
 }
 

@@ -17,7 +17,7 @@ use gfxobj_code_object::constants::SHT_NOTE;
 use gfxobj_code_object::{Elf, Error, Result, Section, Symbol};
 pub use put_back::{Unstorable, put_back};
 
-use super::scanner::number;
+use crate::bytes::{number, read};
 
 /// The formats of the OpenCL drivers before ROCm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,7 +96,7 @@ impl<'a> Span<'a> {
 
     /// The little-endian number of `size` bytes at `at`.
     pub fn number(self, at: u64, size: u64, what: impl fmt::Display) -> Result<u64> {
-        Ok(self.part(at, size, what)?.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)))
+        Ok(number(&self.part(at, size, what)?))
     }
 
     /// The little-endian word at `at`. An error calls it `what`.
@@ -126,6 +126,8 @@ pub struct Nested<'a> {
     pub elf: Elf<'a>,
     /// Its symbol table.
     pub symbols: Vec<Symbol<'a>>,
+    /// The first symbol of each name.
+    by_name: foldhash::HashMap<&'a [u8], usize>,
 }
 
 impl<'a> Nested<'a> {
@@ -133,6 +135,8 @@ impl<'a> Nested<'a> {
     pub fn parse(span: Span<'a>) -> Result<Self> {
         let mut nested = Self::without_symbols(span)?;
         nested.symbols = nested.checked(nested.elf.symbols())?;
+        nested.by_name =
+            nested.symbols.iter().enumerate().rev().map(|(index, symbol)| (symbol.name, index)).collect();
         Ok(nested)
     }
 
@@ -141,6 +145,7 @@ impl<'a> Nested<'a> {
             span,
             elf: Elf::parse(span.bytes).map_err(|error| moved(span, error))?,
             symbols: Vec::new(),
+            by_name: Default::default(),
         })
     }
 
@@ -173,9 +178,11 @@ impl<'a> Nested<'a> {
 
     /// Empty if there is no such symbol.
     fn symbol(&self, name: &[&[u8]]) -> Result<Span<'a>> {
-        let name = name.concat();
-        let symbol = self.symbols.iter().find(|symbol| symbol.name == name);
-        symbol.map_or(Ok(Span::default()), |symbol| self.covered_by(symbol))
+        self.named(&name.concat()).map_or(Ok(Span::default()), |symbol| self.covered_by(symbol))
+    }
+
+    fn named(&self, name: &[u8]) -> Option<&Symbol<'a>> {
+        self.symbols.get(*self.by_name.get(name)?)
     }
 
     /// The symbols that are named so, each with the middle of its name.
@@ -219,7 +226,7 @@ pub fn isa_version(elf: &Elf<'_>) -> Option<[u32; 3]> {
     let section = elf.sections.iter().rfind(|section| section.kind == SHT_NOTE)?;
     let notes = elf.notes_in(elf.contents(section), section.offset, 4).into_iter().map_while(Result::ok);
     let note = notes.filter(|note| note.name == b"AMD" && note.kind == 3 && note.data.len() >= 26).last()?;
-    Some([4, 8, 12].map(|at| number::<4>(note.data, at).unwrap_or(0) as u32))
+    Some([4, 8, 12].map(|at| read(note.data, at, 4).unwrap_or(0) as u32))
 }
 
 /// One binary of each format, from the suite's inputs.

@@ -6,19 +6,13 @@ use gfxobj_code_object::constants::{SHT_NOBITS, SHT_NULL, SHT_SYMTAB};
 use gfxobj_code_object::{Elf, Result};
 
 use super::{Nested, Span};
+use crate::bytes::write;
 
 /// No driver aligns anything further, and a damaged file must not ask for gigabytes of padding.
 const LARGEST_ALIGNMENT: u64 = 1 << 16;
 
 /// Bytes to replace, with what replaces them.
 pub type Edit = (Range<usize>, Vec<u8>);
-
-/// Overwrites `size` bytes with a little-endian number, if they lie in `bytes`.
-pub fn put(bytes: &mut [u8], at: usize, size: usize, value: u64) {
-    if let Some(field) = bytes.get_mut(at..).and_then(|rest| rest.get_mut(..size)) {
-        field.copy_from_slice(&value.to_le_bytes()[..size]);
-    }
-}
 
 /// A copy of an ELF file, in which fields as wide as an address are changed.
 struct Copy {
@@ -34,7 +28,7 @@ impl Copy {
     /// `places` are the field's offsets in its record, in each class.
     fn set(&mut self, record: u64, places: [u64; 2], value: u64) {
         let at = record.saturating_add(places[usize::from(self.is_64_bit)]);
-        put(&mut self.bytes, at as usize, if self.is_64_bit { 8 } else { 4 }, value);
+        write(&mut self.bytes, at as usize, if self.is_64_bit { 8 } else { 4 }, value);
     }
 
     fn set_symbol(&mut self, elf: &Elf<'_>, index: usize, value: u64, size: u64) {

@@ -6,7 +6,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use gfxobj_gpu::{Device, Generation, Subtarget, WaveSize};
+use gfxobj_gpu::{Device, Subtarget, WaveSize};
 use gfxobj_isa::InstructionSet;
 use gfxobj_syntax::clrx::{self, Outline, Printer, Style};
 use gfxobj_syntax::llvm::{self, Surroundings};
@@ -257,8 +257,7 @@ impl Dialect {
     fn new(device: Device, wave_size: WaveSize) -> Self {
         device.architecture.map(Self::Clrx).unwrap_or_else(|| {
             let mut subtarget = Subtarget::for_disassembly(device.processor());
-            if subtarget.generation() >= Generation::Gfx10 && subtarget.family() < gfxobj_gpu::Family::Gfx1250
-            {
+            if subtarget.processor.has_wave_choice() {
                 subtarget.wave_size = wave_size;
             }
             Self::Llvm(InstructionSet::new(subtarget))

@@ -15,7 +15,7 @@ pub struct Registers(pub u32, pub u32);
 
 /// The little-endian number of `size` bytes at `at`, with zeroes past the end.
 pub fn field(bytes: &[u8], at: usize, size: usize) -> u64 {
-    bytes.iter().skip(at).take(size).rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+    crate::bytes::number(&bytes[at.min(bytes.len())..at.saturating_add(size).min(bytes.len())])
 }
 
 fn letters(bits: u64) -> String {

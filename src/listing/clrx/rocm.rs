@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use gfxobj_code_object::constants::{STB_GLOBAL, STT_FUNC, STT_OBJECT};
 use gfxobj_code_object::{CodeObject, Error, STT_AMDGPU_HSA_KERNEL, Symbol};
 use gfxobj_descriptor::{Descriptor, vgpr_granule};
+use gfxobj_elf_names::NT_AMD_HSA_ISA_NAME;
 use gfxobj_gpu::{Architecture, Device, WaveSize};
 use gfxobj_metadata::Document;
 
@@ -13,8 +14,6 @@ use super::page::{name, quoted};
 use super::{Code, Listing, Part, Relocation, Result, nearest_architecture, rocm_metadata};
 use crate::analysis::{MetadataNote, metadata_notes};
 use crate::container::driver::{Nested, Span, isa_version};
-
-const NT_AMD_HSA_ISA_NAME: u32 = 11;
 
 /// What the listing needs of an object.
 pub(super) struct Rocm<'a> {

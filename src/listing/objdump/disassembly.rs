@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use gfxobj_code_object::constants as elf;
 use gfxobj_code_object::{CodeObject, Place, Section};
 use gfxobj_descriptor::ListingOptions;
-use gfxobj_gpu::{Generation, Processor, Subtarget};
+use gfxobj_gpu::{Processor, Subtarget};
 use gfxobj_isa::InstructionSet;
 
 use super::blocks::{self, Block, CHUNK_SIZE, Chunk, Content, Listed, Style};
@@ -33,8 +33,7 @@ pub fn disassemble(object: &CodeObject<'_>, options: &Options, out: &mut dyn Out
     };
     let subtarget = Subtarget::for_disassembly(processor).with(&options.code.features);
     let symbols = object.symbols()?;
-    let has_choice =
-        processor.generation() >= Generation::Gfx10 && options.code.features.wave_size().is_none();
+    let has_choice = options.code.features.wave_size().is_none();
     let wave_sizes =
         if has_choice { WaveSizes::of(object, &symbols, processor) } else { WaveSizes::default() };
 

@@ -13,7 +13,7 @@ mod labels;
 mod lines;
 mod offloading;
 mod quick_lines;
-mod source;
+pub(crate) mod source;
 mod symbolizer;
 mod symbols;
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::io::{Read, Write};
 
 use addr2line::gimli::{Dwarf, DwarfSections, EndianSlice, LittleEndian};
+use gfxobj_assembler::RelocationKind;
 use gfxobj_code_object::constants as elf;
 use gfxobj_code_object::{Elf, Section};
 use gfxobj_limits::object::DEBUG_SECTION_SIZE;
@@ -12,9 +13,7 @@ use gfxobj_limits::object::DEBUG_SECTION_SIZE;
 use super::blocks::Block;
 use super::labels::{Label, last_before};
 use super::{Error, Options, Output, Result, SourceFiles};
-
-const R_AMDGPU_ABS64: u32 = 3;
-const R_AMDGPU_ABS32: u32 = 6;
+use crate::bytes;
 
 pub struct SourceLines<'a> {
     options: &'a Options,
@@ -135,6 +134,14 @@ pub fn source_locations(
     elf: &Elf<'_>,
     places: impl Iterator<Item = gfxobj_code_object::Place>,
 ) -> Vec<Option<(String, u32)>> {
+    with_source_locations(elf, |locate| places.map(locate).collect())
+}
+
+/// What gives the source file and line of a place.
+pub(crate) type Locate<'a> = &'a dyn Fn(gfxobj_code_object::Place) -> Option<(String, u32)>;
+
+/// Reads the debug information once, for any number of questions.
+pub(crate) fn with_source_locations<T>(elf: &Elf<'_>, body: impl FnOnce(Locate<'_>) -> T) -> T {
     let sections = debug_sections(elf).ok();
     let context = sections.as_ref().and_then(|sections| line_context(sections).ok());
     let locate = |place: gfxobj_code_object::Place| {
@@ -143,7 +150,7 @@ pub fn source_locations(
         let location = context.as_ref()?.find_location(start.wrapping_add(place.offset)).ok()??;
         location.file.map(str::to_owned).zip(location.line)
     };
-    places.map(locate).collect()
+    body(&locate)
 }
 
 /// The largest symbol among the last ones before `address`, unless it has a size and ends earlier.
@@ -193,20 +200,16 @@ pub fn debug_section<'data>(elf: &Elf<'data>, section: &Section<'_>) -> Result<C
         let symbols = elf.symbols_for(table)?;
         for relocation in elf.relocations_in(table)? {
             let Some(symbol) = symbols.get(relocation.symbol) else { continue };
-            let (width, start) = match relocation.kind {
-                R_AMDGPU_ABS32 => (4, 0),
-                R_AMDGPU_ABS64 => {
+            let (width, start) = match RelocationKind(relocation.kind) {
+                RelocationKind::ABS32 => (4, 0),
+                RelocationKind::ABS64 => {
                     let is_code = |&index: &usize| elf.sections.get(index).is_some_and(Section::is_code);
                     (8, symbol.section.filter(is_code).map_or(0, stand_in_address))
                 }
                 _ => continue,
             };
             let value = start.wrapping_add(symbol.value).wrapping_add_signed(relocation.addend);
-            if let Some(field) =
-                bytes.to_mut().get_mut(relocation.offset as usize..).and_then(|rest| rest.get_mut(..width))
-            {
-                field.copy_from_slice(&value.to_le_bytes()[..width]);
-            }
+            bytes::write(bytes.to_mut(), relocation.offset as usize, width, value);
         }
     }
     Ok(bytes)

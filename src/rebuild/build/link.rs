@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 use gfxobj_assembler as assembler;
+use gfxobj_elf_names::SHN_AMDGPU_LDS;
 use object::elf;
 
 use super::Problem;
@@ -10,8 +11,6 @@ use super::outline::outline;
 use crate::rebuild::elf::{Home, Image, Placement, Symbol, SymbolRow, Tables};
 use crate::rebuild::lossy;
 use crate::rebuild::row::{Id, Text};
-
-const SHN_AMDGPU_LDS: u16 = 0xff00;
 
 pub struct Linked<'a> {
     pub image: Image<'a>,

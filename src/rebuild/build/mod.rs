@@ -11,8 +11,7 @@ use std::fmt;
 
 pub(super) use directives::{BitsRow, Directives, FormatRow, ReachRow, Side};
 use gfxobj_assembler::{Assembly, Diagnostic, FileReader, Options, Severity, assemble_with};
-use gfxobj_code_object::ELFOSABI_AMDGPU_HSA;
-use gfxobj_gpu::{CodeObjectVersion, Features, Subtarget, TargetId};
+use gfxobj_gpu::{Features, Subtarget, TargetId};
 use gfxobj_syntax::{Lexer, Position, Token};
 use memchr::memmem;
 
@@ -75,15 +74,6 @@ impl From<String> for Problem {
     }
 }
 
-/// The layout of `e_flags` in a file of this ABI.
-pub(super) fn flags_version(os_abi: u8, abi_version: u8) -> CodeObjectVersion {
-    if os_abi == ELFOSABI_AMDGPU_HSA.0 {
-        CodeObjectVersion::from_abi_version(abi_version).unwrap_or(CodeObjectVersion::V6)
-    } else {
-        CodeObjectVersion::V3
-    }
-}
-
 /// The lines that start with a word, each as the tokens from that word on.
 fn lines_with<'a>(source: &'a [u8], word: &'a str) -> impl Iterator<Item = Lexer<'a>> {
     let starts_line = move |&at: &usize| {
@@ -132,6 +122,7 @@ fn assembler_options<'a>(source: &[u8], given: &BuildOptions<'a>) -> Result<Opti
     let mut subtarget = Subtarget { xnack: target.xnack, sramecc: target.sramecc, ..usual };
     // Plain source says its wave size only in its descriptors.
     if format.is_none()
+        && target.processor.has_wave_choice()
         && operand(".amdhsa_wavefront_size32")
             .is_some_and(|tokens| tokens.is(Token::Integer) && tokens.value() == 0)
     {

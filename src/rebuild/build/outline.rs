@@ -1,12 +1,13 @@
 //! The file's sections: those that the layout lists, and places for those that it does not.
 
 use foldhash::{HashMap, HashSet};
-use gfxobj_assembler::{Home, RelocationKind, Runtime};
+use gfxobj_assembler::{Home, RelocationKind};
+use gfxobj_code_object::flags_version;
 use gfxobj_gpu::ElfFlags;
 use object::elf::{self, SHF_ALLOC, SHF_WRITE, SectionFlags};
 
+use super::Problem;
 use super::guard::Job;
-use super::{Problem, flags_version};
 use crate::rebuild::elf::*;
 use crate::rebuild::lossy;
 use crate::rebuild::row::{Id, Named, Text};
@@ -15,7 +16,8 @@ pub const GOT: &str = ".got";
 const WRITABLE: SectionFlags = SectionFlags(SHF_ALLOC.0 | SHF_WRITE.0);
 /// The assembler gives this alignment to sections of its own accord.
 const IMPLIED_ALIGNMENT: u64 = 4;
-const MOST_SECTIONS: usize = 0xff00;
+/// Higher numbers name no section.
+const MOST_SECTIONS: usize = elf::SHN_LORESERVE as usize;
 
 /// An image with its sections, and for each of the assembler's sections its index there.
 pub fn outline<'a>(job: &Job<'a>, keeps_tied: bool) -> Result<(Image<'a>, Vec<Option<usize>>), Problem> {
@@ -117,13 +119,8 @@ fn frame<'a>(job: &Job<'a>) -> Image<'a> {
     let plain =
         || HeaderRow { kind: Named::new(elf::ET_DYN.0), names: ".shstrtab".into(), ..HeaderRow::default() };
     let mut header = directives.header.clone().unwrap_or_else(plain);
-    let (os_abi, abi_version) = match job.object.runtime {
-        Runtime::Hsa => (64, job.object.version.abi_version()),
-        Runtime::Pal => (65, 0),
-        Runtime::Mesa => (66, 0),
-        Runtime::Unknown => (0, 0),
-    };
-    let os_abi = *header.os_abi.get_or_insert(os_abi) as u8;
+    let [os_abi, abi_version] = job.object.abi();
+    let os_abi = *header.os_abi.get_or_insert(os_abi.into()) as u8;
     let abi_version = header.abi_version.map_or(abi_version, |version| version as u8);
     let flags = ElfFlags::new(job.subtarget.target_id(), flags_version(os_abi, abi_version)).0
         ^ header.flipped_flags as u32;

@@ -246,9 +246,6 @@ impl Linked<'_> {
     }
 
     fn store(&mut self, section: usize, offset: u64, size: usize, value: u64) {
-        let bytes = self.image.sections[section].bytes.to_mut();
-        if let Some(field) = bytes.get_mut(offset as usize..).and_then(|rest| rest.get_mut(..size)) {
-            field.copy_from_slice(&value.to_le_bytes()[..size]);
-        }
+        crate::bytes::write(self.image.sections[section].bytes.to_mut(), offset as usize, size, value);
     }
 }

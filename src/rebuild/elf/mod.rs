@@ -26,7 +26,7 @@ const HEADER_SIZE: u64 = 64;
 const SEGMENT_HEADER_SIZE: u64 = 56;
 const SECTION_HEADER_SIZE: u64 = 64;
 
-pub const R_AMDGPU_RELATIVE64: u32 = 13;
+pub const R_AMDGPU_RELATIVE64: u32 = gfxobj_assembler::RelocationKind::RELATIVE64.0;
 
 /// All of a file but its addresses and what follows from them.
 #[derive(Default)]

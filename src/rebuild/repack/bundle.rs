@@ -6,13 +6,11 @@ use std::ops::Range;
 use flate2::write::ZlibEncoder;
 use zstd::zstd_safe::CParameter;
 
-use super::{Change, PAGE, read, too_large, write, zeros_after};
-use crate::container::{CompressedBundle, Compression, LayerKind};
+use super::{Change, PAGE, too_large, zeros_after};
+use crate::bytes::{read, write};
+use crate::container::{BundleRow, CompressedBundle, Compression, LayerKind, bundle_rows};
 use crate::parallel;
 
-/// Where a bundle's count of entries is, and the size of a row without its ID.
-const COUNT_OFFSET: usize = 24;
-const ROW_SIZE: usize = 24;
 /// Each level is tried until the result fits where the old one was. The first is clang's.
 const ZSTD_LEVELS: [i32; 3] = [3, 9, 17];
 const ZLIB_LEVELS: [i32; 2] = [6, 9];
@@ -21,12 +19,14 @@ const WINDOW_LOG: u32 = 27;
 
 pub fn plain(file: &[u8], bundle: &Range<usize>, own_row: usize, entry: Change) -> Change {
     let size = entry.bytes.len();
-    let next = next_entry(file, bundle, &entry.range);
+    // The scanner has checked the table.
+    let rows = bundle_rows(&file[bundle.clone()]).and_then(Result::ok).unwrap_or_default();
+    let start_of = |row: &BundleRow| bundle.start.saturating_add(row.offset as usize);
+    let next =
+        rows.iter().map(start_of).filter(|&start| start >= entry.range.end).fold(bundle.end, usize::min);
     let entry = if entry.range.end == bundle.end { entry } else { entry.padded(file, next, PAGE).in_steps() };
-    let old = &file[bundle.clone()];
-    let moved = Vec::from_iter(rows(old).map(|row| {
-        (row, entry.moved(bundle.start.saturating_add(read(old, row, 8) as usize)) - bundle.start)
-    }));
+    let moved =
+        Vec::from_iter(rows.iter().map(|row| (row.position, entry.moved(start_of(row)) - bundle.start)));
     let mut change = entry.widened(file, bundle);
     for (number, (row, offset)) in moved.into_iter().enumerate() {
         write(&mut change.bytes, row, 8, offset as u64);
@@ -42,20 +42,6 @@ impl Change {
         self.bytes.resize(self.range.len() + self.growth().next_multiple_of(PAGE), 0);
         self
     }
-}
-
-/// The offsets of a bundle's rows. The scanner has checked them.
-fn rows(bundle: &[u8]) -> impl Iterator<Item = usize> {
-    let all = std::iter::successors(Some(COUNT_OFFSET + 8), |&row| {
-        Some(row + ROW_SIZE + read(bundle, row + 16, 8) as usize)
-    });
-    all.take(read(bundle, COUNT_OFFSET, 8) as usize)
-}
-
-fn next_entry(file: &[u8], bundle: &Range<usize>, entry: &Range<usize>) -> usize {
-    let bytes = &file[bundle.clone()];
-    let starts = rows(bytes).map(|row| bundle.start.saturating_add(read(bytes, row, 8) as usize));
-    starts.filter(|&start| start >= entry.end).fold(bundle.end, usize::min)
 }
 
 /// The bundle with new contents, in its old version and method. What holds it ends at `end`.
@@ -120,7 +106,7 @@ fn compress(method: Compression, level: i32, plain: &[u8]) -> io::Result<Vec<u8>
 pub fn offload_binary(file: &[u8], binary: &Range<usize>, image: Change) -> Result<Change, String> {
     let old = &file[binary.clone()];
     let (size, start) = (image.bytes.len(), image.range.start - binary.start);
-    let entry = read(old, 16, 8) as usize;
+    let entry = read(old, 16, 8).unwrap_or(0) as usize;
     let mut change = if file[image.range.end..binary.end].iter().all(|&byte| byte == 0) && entry < start {
         let mut bytes = [&old[..start], &image.bytes].concat();
         // Readers step from one binary to the next by its size, so it must leave no gap.

@@ -1,11 +1,13 @@
 //! A section of a host file. One that has to grow moves to the file's end, and its users follow.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use gfxobj_code_object::{Elf, Section, Segment};
 use object::{Endianness, elf};
 
-use super::{Change, PAGE, read, too_large, write, zeros_after};
+use super::{Change, PAGE, too_large, zeros_after};
+use crate::bytes::{read, write};
 
 const SEGMENT_SIZE: usize = 56;
 const SECTION_SIZE: usize = 64;
@@ -55,7 +57,7 @@ pub fn section(
     } else {
         mover.add_segment(contents.len()).map_err(|reason| too_large(excess, &reason))?
     };
-    let header = read(elf.data, 40, 8) as usize + SECTION_SIZE * index;
+    let header = elf.header.section_table.offset as usize + SECTION_SIZE * index;
     for (field, value) in [(16, mover.address), (24, offset as u64), (32, contents.len() as u64)] {
         write(&mut mover.bytes, header + field, 8, value);
     }
@@ -104,7 +106,7 @@ impl Mover<'_> {
         let mut segments = self.elf.segments().map_err(|error| error.to_string())?;
         let loads = Vec::from_iter(segments.iter().copied().filter(|segment| segment.kind == elf::PT_LOAD));
         let (&first, &last) = loads.first().zip(loads.last()).ok_or("the file has no loaded segment")?;
-        let (length, mut table) = (self.bytes.len() as u64, read(self.elf.data, 32, 8));
+        let (length, mut table) = (self.bytes.len() as u64, self.elf.header.segment_table.offset);
         let alignment = loads.iter().map(|load| load.alignment).fold(PAGE as u64, u64::max);
         let end = loads.iter().map(|load| load.address.saturating_add(load.memory_size)).fold(0, u64::max);
         let shift = first.address.wrapping_sub(first.offset);
@@ -196,9 +198,11 @@ impl Mover<'_> {
 
     /// Gives how many relocations lead into the section.
     fn move_relocations(&mut self) -> usize {
-        let mut count = 0;
+        let (mut count, mut symbol_tables) = (0, HashMap::new());
         for table in self.elf.sections.iter().filter(|section| section.kind == elf::SHT_RELA) {
-            let symbols = self.elf.symbols_for(table).unwrap_or_default();
+            let symbols = symbol_tables
+                .entry(table.link)
+                .or_insert_with(|| self.elf.symbols_for(table).unwrap_or_default());
             for (entry, relocation) in
                 self.entries(table).zip(self.elf.relocations_in(table).unwrap_or_default())
             {
@@ -227,9 +231,9 @@ impl Mover<'_> {
         let mut count = 0;
         for wrapper in (start..start + size)
             .step_by(8)
-            .filter(|&wrapper| read(self.elf.data, wrapper, 4) == WRAPPER_MAGIC)
+            .filter(|&wrapper| read(self.elf.data, wrapper, 4) == Some(WRAPPER_MAGIC))
         {
-            let address = read(self.elf.data, wrapper + 8, 8);
+            let address = read(self.elf.data, wrapper + 8, 8).unwrap_or(0);
             if let Some(moved) = self.moved(address).filter(|_| self.section.contains(address)) {
                 write(&mut self.bytes, wrapper + 8, 8, moved);
                 count += 1;

@@ -52,21 +52,10 @@ impl Change {
     /// Where an offset is afterwards.
     fn moved(&self, offset: usize) -> usize {
         if offset >= self.range.end && offset > self.range.start {
-            offset - self.range.len() + self.bytes.len()
+            (offset - self.range.len()).saturating_add(self.bytes.len())
         } else {
             offset
         }
-    }
-}
-
-fn read(bytes: &[u8], offset: usize, size: usize) -> u64 {
-    let field = bytes.get(offset..).and_then(|rest| rest.get(..size)).unwrap_or_default();
-    field.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
-}
-
-fn write(bytes: &mut [u8], offset: usize, size: usize, value: u64) {
-    if let Some(field) = bytes.get_mut(offset..).and_then(|rest| rest.get_mut(..size)) {
-        field.copy_from_slice(&value.to_le_bytes()[..size]);
     }
 }
 

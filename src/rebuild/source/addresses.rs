@@ -57,6 +57,8 @@ pub struct Addresses {
     /// Whether a kernel's block declares the symbol, and whether it is the code of one.
     pub descriptors: HashMap<usize, usize>,
     pub entries: HashMap<usize, usize>,
+    /// The first relocation of a global offset table, by its section and symbol.
+    pub got_slots: HashMap<(usize, usize), usize>,
 }
 
 /// `name`, `name+4` or `name-4`.
@@ -123,8 +125,8 @@ impl Subject<'_, '_> {
 
     /// A relocation's addend, if its field of `size` bytes holds what the assembler would leave there.
     pub(super) fn addend(&self, relocation: &Relocation, size: usize) -> Option<i64> {
-        let field = self.bytes(relocation.section).get(relocation.offset as usize..)?.get(..size)?;
-        let value = field.iter().rev().fold(0, |value, &byte| value << 8 | i64::from(byte));
+        let value =
+            crate::bytes::read(self.bytes(relocation.section), relocation.offset as usize, size)? as i64;
         if self.image.keeps_addends_in_fields() {
             return Some(if size == 4 { i64::from(value as i32) } else { value });
         }
@@ -158,6 +160,13 @@ impl Addresses {
                 .is_some_and(|section| subject.can_label(Place { section, offset: 0 }))
         });
         addresses.section_symbols.extend(labelled.filter(|_| image.is_relocatable()));
+        for (index, relocation) in image.relocations.iter().enumerate() {
+            let is_in_got =
+                image.sections.get(relocation.section).is_some_and(|home| home.row.id.0 == ".got");
+            if let (true, Target::Symbol(symbol)) = (is_in_got, relocation.target) {
+                addresses.got_slots.entry((relocation.section, symbol)).or_insert(index);
+            }
+        }
         addresses.find_kernels(subject);
         for (index, symbol) in image.symbols.iter().enumerate() {
             let Some(place) = subject.label_place(symbol) else { continue };

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use gfxobj_assembler::RelocationKind;
 use gfxobj_code_object::Place;
-use gfxobj_gpu::{Family, WaveSize};
+use gfxobj_gpu::WaveSize;
 use gfxobj_isa::{Instruction, InstructionSet, MAX_WORDS};
 use gfxobj_syntax::Line;
 use gfxobj_syntax::llvm::{Surroundings, print};
@@ -17,8 +17,6 @@ use crate::rebuild::elf::Target;
 use crate::rebuild::survey::{Function, instruction_set, is_ordinary};
 
 const MOST_SHAPES: usize = 1 << 16;
-/// On gfx10.1 the assembler adds an `s_nop` after a branch over this many bytes.
-const PADDED_DISTANCE: i64 = 256;
 
 /// How an instruction was written.
 #[derive(Clone, Copy, Default)]
@@ -245,8 +243,8 @@ impl<'a> Scribe<'a, '_> {
             Some(name) => out.extend_from_slice(name.as_bytes()),
             None => out.extend_from_slice(self.subject.label(place).as_bytes()),
         }
-        let unchecked = distance == PADDED_DISTANCE
-            && (Family::Gfx1010..Family::Gfx1030).contains(&self.set.family())
+        // The assembler would add an `s_nop` after it.
+        let unchecked = Some(distance) == self.set.subtarget().processor.faulty_branch_distance()
             && !self.subject.options.portable;
         Annotation { unchecked, ..Annotation::default() }.write(out);
         out.push(b'\n');

@@ -1,13 +1,13 @@
 //! Data and padding.
 
 use gfxobj_assembler::RelocationKind;
+use gfxobj_isa::NOP;
 use object::elf;
 
 use super::Subject;
 use super::addresses::{Addresses, Mark, Marks};
 use super::spans::Span;
 use crate::rebuild::row::write_quoted;
-use crate::rebuild::survey::NOP;
 
 /// Shorter runs of one value, or of letters, are written as numbers.
 const SHORTEST_RUN: usize = 16;
@@ -29,11 +29,13 @@ fn is_text(byte: &u8) -> bool {
 
 /// Writes bytes. `prefers_text` takes even short words for text.
 pub fn plain(mut bytes: &[u8], prefers_text: bool, out: &mut Vec<u8>) {
+    // How many printable bytes come next. A long run is counted only once.
+    let mut line = 0;
     while let Some(first) = bytes.first() {
         let zeros = bytes.iter().take_while(|&&byte| byte == 0).count();
         let words = bytes.as_chunks::<4>().0;
         let repeats = words.iter().take_while(|&word| Some(word) == words.first()).count();
-        let line = bytes.iter().take_while(|&byte| is_text(byte) && *byte != b'\n').count();
+        line += bytes[line..].iter().take_while(|&byte| is_text(byte) && *byte != b'\n').count();
         let ending = bytes.get(line).copied().filter(|&byte| byte == 0 || byte == b'\n');
         let length = if zeros == bytes.len() || zeros >= SHORTEST_RUN {
             let length = if zeros == bytes.len() { zeros } else { zeros & !3 };
@@ -62,7 +64,7 @@ pub fn plain(mut bytes: &[u8], prefers_text: bool, out: &mut Vec<u8>) {
             out.push(b'\n');
             4 * words.len()
         };
-        bytes = &bytes[length..];
+        (bytes, line) = (&bytes[length..], line.saturating_sub(length));
     }
 }
 

@@ -1,5 +1,6 @@
 //! What comes before and after the contents: the target, sections' names and the file's layout.
 
+use gfxobj_code_object::flags_version;
 use gfxobj_code_object::{ELFOSABI_AMDGPU_HSA, ELFOSABI_AMDGPU_MESA3D, ELFOSABI_AMDGPU_PAL};
 use gfxobj_gpu::{CodeObjectVersion, ElfFlags, Generation, WaveSize};
 use object::elf;
@@ -9,7 +10,7 @@ use super::{Statistics, Subject};
 use crate::analysis::Program;
 use crate::rebuild::FORMAT;
 use crate::rebuild::audit::Finding;
-use crate::rebuild::build::{FormatRow, flags_version};
+use crate::rebuild::build::FormatRow;
 use crate::rebuild::elf::{HeaderRow, default_segments};
 use crate::rebuild::fingerprint::{Original, Rhythm, arrangement, checksum};
 

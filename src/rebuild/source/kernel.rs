@@ -5,7 +5,7 @@ use gfxobj_assembler::{Options, RelocationKind, assemble};
 use gfxobj_code_object::{ELFOSABI_AMDGPU_HSA, KernelHeader, Place};
 use gfxobj_descriptor::kernel_code::{self, ENTRY_OFFSET};
 use gfxobj_descriptor::{Bits, Descriptor, Field, KernelCode, Key, SGPR_GRANULE, Scope};
-use gfxobj_gpu::{Generation, Setting};
+use gfxobj_gpu::Generation;
 use gfxobj_syntax::expression::Function;
 
 use super::addresses::{Addresses, Mark, Marks};
@@ -250,7 +250,7 @@ impl Subject<'_, '_> {
     fn sgpr_settings(&self, descriptor: &Descriptor, settings: &mut Vec<(&'static str, i128)>) -> u64 {
         let processor = descriptor.processor;
         let Some(total) = descriptor.sgprs().map(i64::from) else { return 106 };
-        let xnack = matches!(self.subtarget.xnack, Setting::On | Setting::Any);
+        let xnack = self.subtarget.xnack.may_be_on();
         let has_choice = processor.generation() >= Generation::Gfx7 && Scope::MANUAL_SCRATCH.has(processor);
         let sets_up_scratch = descriptor
             .fields()

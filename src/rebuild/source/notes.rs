@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use gfxobj_assembler::{Options, assemble_with};
 use gfxobj_code_object::Note;
+use gfxobj_elf_names::{NT_AMD_HSA_ISA_NAME, NT_AMD_HSA_METADATA, NT_AMDGPU_METADATA};
 use gfxobj_metadata::{Document, Style, is_hsa, is_plainly_canonical, verify, write_yaml};
 use object::elf;
 
@@ -11,10 +12,6 @@ use super::Subject;
 use super::data::plain;
 use crate::rebuild::build::Directives;
 use crate::rebuild::row::write_quoted;
-
-const NT_AMDGPU_METADATA: u32 = 32;
-const NT_AMD_HSA_METADATA: u32 = 10;
-const NT_AMD_HSA_ISA_NAME: u32 = 11;
 
 /// What follows the note, if `bytes` start with it as it is usually stored.
 fn after_note<'a>(bytes: &'a [u8], note: &Note<'_>) -> Option<&'a [u8]> {

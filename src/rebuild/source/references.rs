@@ -164,12 +164,11 @@ impl Addresses {
     /// The symbol whose one entry in the global offset table is at a place.
     fn got_symbol<'a>(&self, subject: &Subject<'a, '_>, place: Place) -> Option<&'a Id> {
         let image = subject.image;
-        let slots = &image.relocations[subject.relocations_in(place.section, 0..place.offset + 1)];
-        let (slot, earlier) =
-            slots.split_last().filter(|_| image.sections[place.section].row.id.0 == ".got")?;
+        let index = subject.relocations_in(place.section, place.offset..place.offset + 1).last()?;
+        let slot = &image.relocations[index];
         let Target::Symbol(symbol) = slot.target else { return None };
-        let is_plain = slot.offset == place.offset && slot.addend == 0 && subject.data_field(slot).is_some();
-        (is_plain && earlier.iter().all(|other| other.target != slot.target))
+        let is_plain = slot.addend == 0 && subject.data_field(slot).is_some();
+        (is_plain && self.got_slots.get(&(place.section, symbol)) == Some(&index))
             .then(|| &image.symbols[symbol].row.id)
     }
 

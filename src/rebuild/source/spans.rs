@@ -6,16 +6,15 @@ use std::ops::Range;
 use foldhash::HashSet;
 use gfxobj_code_object::Place;
 use gfxobj_descriptor::Descriptor;
+use gfxobj_isa::is_padding;
 use object::elf;
 
 use super::Subject;
 use super::addresses::{Addresses, Mark};
-use crate::rebuild::survey::NOP;
 
 /// A larger section that is not loaded goes into a side file.
 const LARGEST_INLINE: u64 = 1024;
 const KERNEL_ALIGNMENT: u64 = 256;
-const CODE_END: u32 = 0xbf9f_0000;
 
 pub struct Span {
     pub section: usize,
@@ -199,7 +198,7 @@ impl Cutter<'_, '_> {
                         .bytes(section)
                         .get(..offset as usize)
                         .and_then(<[u8]>::last_chunk)
-                        .is_some_and(|word| is_filler(*word));
+                        .is_some_and(|word| is_padding(*word));
                     (
                         symbol.size,
                         if !is_code || symbol.kind == elf::STT_OBJECT {
@@ -250,7 +249,7 @@ impl Cutter<'_, '_> {
         let is_free = self.addresses.marks_in(self.section, &(self.known_end..start)).is_empty();
         let (length, filler) = match gap.last_chunk() {
             _ if !is_free => (0, 0),
-            Some(&word) if is_code && is_filler(word) => (
+            Some(&word) if is_code && is_padding(word) => (
                 4 * gap.as_rchunks().1.iter().rev().take_while(|&&other| other == word).count() as u64,
                 u32::from_le_bytes(word),
             ),
@@ -262,8 +261,4 @@ impl Cutter<'_, '_> {
             self.push(start - length..start, Kind::Align { log2, filler: (length != 0).then_some(filler) });
         }
     }
-}
-
-fn is_filler(word: [u8; 4]) -> bool {
-    [0, NOP, CODE_END].contains(&u32::from_le_bytes(word))
 }

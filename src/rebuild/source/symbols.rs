@@ -4,14 +4,13 @@ use std::ops::Range;
 
 use gfxobj_code_object::{Place, STT_AMDGPU_HSA_KERNEL};
 use gfxobj_elf_names::AMDGPU_RELOCATIONS;
+use gfxobj_elf_names::SHN_AMDGPU_LDS;
 use object::elf;
 
 use super::Subject;
 use super::addresses::{Addresses, Mark, Marks, plus};
 use crate::rebuild::elf::{Home, Symbol, SymbolRow};
 use crate::rebuild::row::Named;
-
-const SHN_AMDGPU_LDS: u16 = 0xff00;
 
 /// What the usual directives make of a symbol.
 #[derive(Clone, Copy, PartialEq)]

@@ -57,8 +57,10 @@ impl Snapshot {
             let mut descriptor = program.descriptor(kernel);
             descriptor.iter_mut().for_each(|descriptor| descriptor.set(Key::EntryOffset, 0));
             let code = kernel.entry.and_then(|start| {
-                let offset = (program.object.sections.get(start.section)?.offset + start.offset) as usize;
-                Some(offset..offset + program.extent(start)?.bytes.len())
+                let length = program.extent(start)?.bytes.len();
+                let offset =
+                    program.object.sections.get(start.section)?.offset.checked_add(start.offset)? as usize;
+                Some(offset..offset.checked_add(length)?)
             });
             let resources = program.resources(kernel);
             Some(Self {

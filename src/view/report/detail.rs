@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use super::Item;
 use crate::analysis::check::{Budget, Checker};
 use crate::analysis::{Destinations, Flow, Kernel, Liveness, Program, initial_registers};
-use crate::listing::objdump::{SourceFiles, source_locations};
+use crate::listing::objdump::SourceFiles;
+use crate::listing::objdump::source::{Locate, with_source_locations};
 use crate::selection::Selection;
 use crate::view::graph::{Detail, Graph};
 use crate::view::{listing, printable, show};
@@ -25,10 +26,23 @@ pub(super) fn describe_all(
 ) -> Option<Vec<(usize, Value)>> {
     let program = Program::parse(items.first()?.1.entry.bytes()).ok()?;
     let (kernels, destinations) = (selection.kernels_of(&program), Destinations::new(&program));
-    let described = items.iter().filter_map(|&(row, item)| {
-        Some((row, describe(item, &program, &destinations, kernels.get(item.index)?, sources)?))
-    });
-    Some(described.collect())
+    let checker = Checker::new(&program, &destinations);
+    with_source_locations(&program.object, |locate| {
+        let mut shared = Shared { checker, locate, sources, files: HashMap::new() };
+        let described = items.iter().filter_map(|&(row, item)| {
+            Some((row, describe(item, &program, &destinations, kernels.get(item.index)?, &mut shared)?))
+        });
+        Some(described.collect())
+    })
+}
+
+/// What is worked out once for all kernels of an object.
+struct Shared<'a, 'data, 'l> {
+    checker: Checker<'a, 'data>,
+    locate: Locate<'l>,
+    sources: Option<&'l SourceFiles>,
+    /// The lines of each source file, if it can be read.
+    files: HashMap<String, Option<Vec<Vec<u8>>>>,
 }
 
 fn describe(
@@ -36,9 +50,9 @@ fn describe(
     program: &Program<'_>,
     destinations: &Destinations<'_, '_>,
     kernel: &Kernel<'_>,
-    sources: Option<&SourceFiles>,
+    Shared { checker, locate, sources, files }: &mut Shared<'_, '_, '_>,
 ) -> Option<Value> {
-    let findings = Checker::new(program, destinations).check(kernel, &Budget::default());
+    let findings = checker.check(kernel, &Budget::default());
     let findings = findings.iter().map(|it| {
         let address = it.address.map(|address| format!("{address:x}"));
         json!({ "severity": it.rule.severity().name(), "name": it.rule.name(), "address": address, "reason": printable(&it.reason) })
@@ -57,14 +71,15 @@ fn describe(
     let mut caveats: Vec<_> = liveness.caveats.iter().map(|(_, caveat)| caveat.describe()).collect();
     caveats.sort_unstable();
     caveats.dedup();
-    let locations = source_locations(&program.object, flow.code.steps.iter().map(|step| flow.place(step)));
-    let (mut files, mut last_location) = (HashMap::new(), None);
+    let locations = Vec::from_iter(flow.code.steps.iter().map(|step| locate(flow.place(step))));
+    let mut last_location = None;
     let mut code = Vec::with_capacity(lines.len());
     for ((line, live), location) in lines.iter().zip(&liveness.before).zip(&locations) {
         let is_new = std::mem::replace(&mut last_location, location.as_ref()) != location.as_ref();
         let source = location.as_ref().filter(|_| is_new).map(|(path, number)| {
-            let file =
-                files.entry(path).or_insert_with(|| sources.filter(|_| is_source(path))?.read_lines(path));
+            let file = files
+                .entry(path.clone())
+                .or_insert_with(|| sources.filter(|_| is_source(path))?.read_lines(path));
             let text = file.as_ref().and_then(|lines| lines.get((*number as usize).checked_sub(1)?));
             let text =
                 String::from_utf8_lossy(text.map_or(&[][..], |text| text.trim_ascii())).replace('\t', " ");

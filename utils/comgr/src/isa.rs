@@ -16,8 +16,6 @@ use crate::tree::Tree;
 const TRIPLE: &str = "amdgcn-amd-amdhsa--";
 const LONGEST_NAME: usize = 48;
 const WITH_16_LDS_BANKS: [&str; 5] = ["gfx702", "gfx703", "gfx704", "gfx705", "gfx810"];
-/// These reserve scalar registers to get round a fault in setting them up.
-const WITH_96_SGPRS: [&str; 2] = ["gfx802", "gfx805"];
 
 /// Takes neither marketing names nor code object v3's `+xnack`.
 pub fn parse(name: &[u8]) -> Result<TargetId> {
@@ -73,7 +71,7 @@ fn description(target: TargetId) -> String {
         });
     let (sgpr_granule, sgprs, addressable_sgprs) = match processor.generation() {
         Generation::Gfx6 | Generation::Gfx7 => (8, 512, 104),
-        _ if WITH_96_SGPRS.contains(&processor.name) => (16, 800, 96),
+        _ if let Some(fixed) = processor.fixed_sgprs() => (16, 800, fixed.into()),
         Generation::Gfx8 | Generation::Gfx9 => (16, 800, 102),
         _ => (106, 800, 106),
     };

@@ -36,8 +36,8 @@ const GENERAL_OS_ABIS: &[Constant] = constants! {
 pub fn os_abis(machine: u16) -> Names {
     let specific: &[Constant] = match Machine(machine) {
         EM_AMDGPU => constants![
-            ELFOSABI_AMDGPU_HSA = 64 as "AMDGPU - HSA", ELFOSABI_AMDGPU_PAL = 65 as "AMDGPU - PAL",
-            ELFOSABI_AMDGPU_MESA3D = 66 as "AMDGPU - MESA3D",
+            ELFOSABI_AMDGPU_HSA as "AMDGPU - HSA", ELFOSABI_AMDGPU_PAL as "AMDGPU - PAL",
+            ELFOSABI_AMDGPU_MESA3D as "AMDGPU - MESA3D",
         ],
         EM_ARM => constants![ELFOSABI_ARM as "ARM", ELFOSABI_ARM_FDPIC = 65 as "ARM FDPIC"],
         EM_TI_C6000 => {

@@ -1,4 +1,4 @@
-//! The names of ELF constants, as LLVM spells them.
+//! The names of ELF constants, as LLVM spells them, and the tables that hold a file's own names.
 //!
 //! ```
 //! use gfxobj_elf_names as names;
@@ -9,7 +9,7 @@
 
 /// A table of constants. One without a value takes it from [`values`]; `as` adds a label.
 macro_rules! constants {
-    ($($name:ident $(= $value:literal)? $(as $label:literal)?),* $(,)?) => {
+    ($($name:ident $(= $value:tt)? $(as $label:literal)?),* $(,)?) => {
         &[$($crate::Constant {
             name: stringify!($name),
             value: constants!(@value $name $($value)?),
@@ -17,27 +17,32 @@ macro_rules! constants {
         }),*]
     };
     (@value $name:ident) => { $crate::values::$name.0 as u64 };
-    (@value $name:ident $value:literal) => { $value };
+    (@value $name:ident $value:tt) => { $value as u64 };
 }
 
+mod amdgpu;
 mod dynamic;
 mod header;
 mod notes;
 mod relocations;
 mod sections;
+mod strings;
 mod symbols;
 
+pub use amdgpu::*;
 pub use dynamic::*;
 pub use header::*;
 pub use notes::*;
 pub use relocations::*;
 pub use sections::*;
+pub use strings::string_table;
 pub use symbols::*;
 
 /// The constants that code refers to by name.
 mod values {
     pub use object::elf::*;
 
+    pub use crate::amdgpu::*;
     pub use crate::{SHT_LLVM_ADDRSIG, SHT_LLVM_CALL_GRAPH_PROFILE, SHT_LLVM_LINKER_OPTIONS};
 }
 

@@ -1,6 +1,7 @@
 //! The types of notes, which mean something only beside their owner's name.
 
 use crate::Names;
+use crate::amdgpu::*;
 
 /// Note types that need no particular owner.
 pub const GENERIC_NOTES: Names = Names::new(constants![
@@ -18,13 +19,14 @@ pub const GNU_NOTES: Names = Names::new(constants![
 /// Code object version 2, and PAL's first format.
 pub const AMD_NOTES: Names = Names::new(constants![
     NT_AMD_HSA_CODE_OBJECT_VERSION = 1 as "AMD HSA Code Object Version",
-    NT_AMD_HSA_HSAIL = 2 as "AMD HSA HSAIL Properties", NT_AMD_HSA_ISA_VERSION = 3 as "AMD HSA ISA Version",
-    NT_AMD_HSA_METADATA = 10 as "AMD HSA Metadata", NT_AMD_HSA_ISA_NAME = 11 as "AMD HSA ISA Name",
-    NT_AMD_PAL_METADATA = 12 as "AMD PAL Metadata",
+    NT_AMD_HSA_HSAIL = 2 as "AMD HSA HSAIL Properties", NT_AMD_HSA_ISA_VERSION = NT_AMD_HSA_ISA_VERSION as "AMD HSA ISA Version",
+    NT_AMD_HSA_METADATA = NT_AMD_HSA_METADATA as "AMD HSA Metadata", NT_AMD_HSA_ISA_NAME = NT_AMD_HSA_ISA_NAME as "AMD HSA ISA Name",
+    NT_AMD_PAL_METADATA = NT_AMD_PAL_METADATA as "AMD PAL Metadata",
 ]);
 
 /// The note types of the owner `AMDGPU`.
-pub const AMDGPU_NOTES: Names = Names::new(constants![NT_AMDGPU_METADATA = 32 as "AMDGPU Metadata"]);
+pub const AMDGPU_NOTES: Names =
+    Names::new(constants![NT_AMDGPU_METADATA = NT_AMDGPU_METADATA as "AMDGPU Metadata"]);
 
 /// The note types of LLVM's OpenMP offloading.
 pub const OFFLOAD_NOTES: Names = Names::new(constants![

@@ -2,12 +2,12 @@
 
 use object::elf::{EM_AARCH64, EM_AMDGPU, EM_MIPS, EM_RISCV, Machine};
 
-use crate::{Constant, Names};
+use crate::{Constant, Names, SHN_AMDGPU_LDS};
 
 /// The `STT_` types of a machine.
 pub fn symbol_types(machine: u16) -> Names {
     let specific: &[Constant] = match Machine(machine) {
-        EM_AMDGPU => constants![STT_AMDGPU_HSA_KERNEL = 10],
+        EM_AMDGPU => constants![STT_AMDGPU_HSA_KERNEL],
         _ => &[],
     };
     let general = constants![
@@ -44,7 +44,7 @@ pub fn symbol_other_flags(machine: u16) -> Names {
 /// The values of `st_shndx` that name no section.
 pub fn special_sections(machine: u16) -> Names {
     let specific: &[Constant] = match Machine(machine) {
-        EM_AMDGPU => constants![SHN_AMDGPU_LDS = 0xff00],
+        EM_AMDGPU => constants![SHN_AMDGPU_LDS = SHN_AMDGPU_LDS],
         EM_MIPS => {
             constants![SHN_MIPS_ACOMMON, SHN_MIPS_TEXT, SHN_MIPS_DATA, SHN_MIPS_SCOMMON, SHN_MIPS_SUNDEFINED]
         }
@@ -52,7 +52,7 @@ pub fn special_sections(machine: u16) -> Names {
     };
     let general = constants![
         SHN_UNDEF as "UND", SHN_ABS, SHN_COMMON as "COM", SHN_XINDEX, SHN_LORESERVE = 0xff00, SHN_LOPROC = 0xff00,
-        SHN_HIPROC = 0xff1f, SHN_LOOS = 0xff20, SHN_HIOS = 0xff3f, SHN_HIRESERVE = 0xffff, SHN_AMDGPU_LDS = 0xff00,
+        SHN_HIPROC = 0xff1f, SHN_LOOS = 0xff20, SHN_HIOS = 0xff3f, SHN_HIRESERVE = 0xffff, SHN_AMDGPU_LDS = SHN_AMDGPU_LDS,
         SHN_HEXAGON_SCOMMON = 0xff00, SHN_HEXAGON_SCOMMON_1 = 0xff01, SHN_HEXAGON_SCOMMON_2 = 0xff02,
         SHN_HEXAGON_SCOMMON_4 = 0xff03, SHN_HEXAGON_SCOMMON_8 = 0xff04,
     ];

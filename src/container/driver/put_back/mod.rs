@@ -11,8 +11,9 @@ use view::{Reference, View};
 
 use super::code_object::{ORIGINAL_SECTION, area_section, lds_granule, to_code_object};
 use super::opencl2::{Area, CODE_SECTION};
-use super::splice::{self, Edit, put};
+use super::splice::{self, Edit};
 use super::{Format, Nested, Span, catalyst, gallium, opencl2, words};
+use crate::bytes::write;
 
 /// Where the stub of the old OpenCL 2.0 layout keeps the size of the setup and the code.
 const STUB_SIZE_FIELD: u64 = 0x9ac;
@@ -91,7 +92,7 @@ fn into_catalyst(original: &[u8], before: &View<'_>, after: &View<'_>) -> Result
                     }
                     _ => None,
                 };
-                put(&mut file, within(note) + 8 * index + 4, 4, value.unwrap_or(stored).into());
+                write(&mut file, within(note) + 8 * index + 4, 4, value.unwrap_or(stored).into());
             }
         }
         if new.scratch_size() != old.scratch_size() {
@@ -101,7 +102,7 @@ fn into_catalyst(original: &[u8], before: &View<'_>, after: &View<'_>) -> Result
                     kernel.name.escape_ascii()
                 ));
             };
-            put(&mut file, within(note), 4, new.scratch_size().div_ceil(4).into());
+            write(&mut file, within(note), 4, new.scratch_size().div_ceil(4).into());
         }
         if let Some(size) = lds_size {
             let digits = kernel.lines(catalyst::LDS_KEY).next_back();
@@ -122,9 +123,9 @@ fn into_catalyst(original: &[u8], before: &View<'_>, after: &View<'_>) -> Result
         for (index, &[_, _, offset, size, _]) in words(&kernel.encodings).as_chunks().0.iter().enumerate() {
             let entry = within(kernel.encodings) + 20 * index;
             if offset as usize >= code.end {
-                put(&mut resized, entry + 8, 4, offset.wrapping_add(growth).into());
+                write(&mut resized, entry + 8, 4, offset.wrapping_add(growth).into());
             } else if offset as usize + size as usize >= code.end {
-                put(&mut resized, entry + 12, 4, size.wrapping_add(growth).into());
+                write(&mut resized, entry + 12, 4, size.wrapping_add(growth).into());
             }
         }
         edits.push((kernel.file.range(), resized));
@@ -146,7 +147,7 @@ fn into_opencl2(original: &[u8], after: &View<'_>) -> Result<Vec<u8>> {
         let edit = |kernel: &opencl2::Kernel<'_>| {
             let (mut stub, body) = (kernel.stub.to_vec(), after.kernel(kernel.name)?);
             if kernel.stub.word(STUB_SIZE_FIELD, "") == Ok((kernel.setup.len() + kernel.code.len()) as u32) {
-                put(&mut stub, STUB_SIZE_FIELD as usize, 4, body.len() as u64);
+                write(&mut stub, STUB_SIZE_FIELD as usize, 4, body.len() as u64);
             }
             Ok((kernel.stub.offset..kernel.code.range().end, [&stub, body.bytes].concat()))
         };
@@ -242,14 +243,14 @@ fn into_gallium(original: &[u8], before: &View<'_>, after: &View<'_>) -> Result<
     let (has_headers, mut first_setting) = (binary.has_kernel_headers(), 0);
     for kernel in &binary.kernels {
         let (old_place, place) = (before.place_of(kernel.name)?, after.place_of(kernel.name)?);
-        put(&mut list, kernel.offset_field, 4, place.start as u64);
+        write(&mut list, kernel.offset_field, 4, place.start as u64);
         if let Some(symbol) = inner.symbols.iter().find(|symbol| symbol.name == kernel.name) {
             let size = symbol.size.saturating_add(place.len() as u64).saturating_sub(old_place.len() as u64);
             let value = symbol.value.wrapping_add(place.start as u64).wrapping_sub(old_place.start as u64);
             places.insert(kernel.name, (value, if symbol.size == 0 { 0 } else { size }));
         }
         let mut set = |index: usize, value: u32| {
-            put(&mut configuration, 8 * (first_setting + index) + 4, 4, value.into())
+            write(&mut configuration, 8 * (first_setting + index) + 4, 4, value.into())
         };
         if let Some((old, new)) = before.descriptor(kernel.name).zip(after.descriptor(kernel.name)) {
             set(0, new.register(Register::Rsrc1));
@@ -278,7 +279,7 @@ fn into_gallium(original: &[u8], before: &View<'_>, after: &View<'_>) -> Result<
     let (sizes, size) = (list.len() - 12, file.len() as u64);
     if file.len() != inner.span.len() {
         for (index, value) in [size, size + 4, size].into_iter().enumerate() {
-            put(&mut list, sizes + 4 * index, 4, value);
+            write(&mut list, sizes + 4 * index, 4, value);
         }
     }
     Ok([&list, &file, &original[inner.span.range().end..]].concat())

@@ -5,10 +5,11 @@ use std::ops::Range;
 use gfxobj_code_object::constants::STT_FUNC;
 use gfxobj_code_object::{STT_AMDGPU_HSA_KERNEL, Symbol};
 use gfxobj_descriptor::{Descriptor, Key, Register};
+use gfxobj_isa::NOP;
 
 use super::{Result, refuse};
+use crate::bytes::write;
 use crate::container::driver::code_object::LDS_BLOCKS;
-use crate::container::driver::splice::put;
 use crate::container::driver::{Format, Nested, Span, words};
 
 /// A code object that stands for a driver's binary.
@@ -34,7 +35,7 @@ impl<'a> View<'a> {
     }
 
     pub fn symbol(&self, name: &[u8]) -> Option<&Symbol<'a>> {
-        self.file.symbols.iter().find(|symbol| symbol.name == name)
+        self.file.named(name)
     }
 
     pub fn kernel_names(&self) -> Vec<&'a [u8]> {
@@ -88,14 +89,13 @@ impl<'a> View<'a> {
     pub fn code_with(&self, references: &[Reference<'_>], filler: impl Fn(usize) -> u32) -> Vec<u8> {
         let mut code = self.code.to_vec();
         for (index, reference) in references.iter().enumerate() {
-            put(&mut code, reference.offset as usize, 4, filler(index).into());
+            write(&mut code, reference.offset as usize, 4, filler(index).into());
         }
         code
     }
 
     /// Where each kernel is stored alone, nothing else can be.
     pub fn check_only_kernels(&self) -> Result<()> {
-        const NOP: u32 = 0xbf80_0000;
         let mut rest = self.code.to_vec();
         for name in self.kernel_names() {
             rest.get_mut(self.place_of(name)?).unwrap_or_default().fill(0);

@@ -4,7 +4,8 @@ use gfxobj_code_object::Segment;
 use gfxobj_limits::rebuild::STRAY_SIZE;
 use object::elf;
 
-use super::{Lifter, number, offset_in};
+use super::{Lifter, offset_in};
+use crate::bytes::number;
 use crate::rebuild::elf::*;
 use crate::rebuild::fingerprint::checksum;
 use crate::rebuild::row::{Named, Text};
@@ -61,7 +62,7 @@ impl Lifter<'_, '_> {
 
     /// Tries the usual way for each table first, and then ever more explicit ones.
     fn fit_tables(&mut self) -> Tables {
-        let section_names = self.bytes(self.header_field(62, 2) as usize);
+        let section_names = self.bytes(self.object.header.names_index.into());
         let offsets = NameOffsets {
             sections: self
                 .object
@@ -200,7 +201,7 @@ impl Lifter<'_, '_> {
             self.image.header.order =
                 in_file.iter().map(|section| self.image.sections[section.index].row.id.clone()).collect();
         }
-        let headers_offset = self.header_field(40, 8);
+        let headers_offset = self.object.header.section_table.offset;
         let later = in_file
             .iter()
             .position(|section| section.offset > headers_offset && !self.bytes(section.index).is_empty());

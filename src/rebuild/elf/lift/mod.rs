@@ -9,6 +9,7 @@ use gfxobj_limits::rebuild::SECTION_SIZE;
 use object::{Endianness, elf};
 
 use super::*;
+use crate::bytes::number;
 use crate::rebuild::row::{Named, Text};
 use names::Ids;
 
@@ -55,11 +56,6 @@ pub fn lift<'data>(
     Ok((lifter.image, placement))
 }
 
-/// The little-endian number in some bytes.
-fn number(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
-}
-
 /// Where a string that was read from a table starts in it.
 fn offset_in(table: &[u8], string: &[u8]) -> u64 {
     string
@@ -81,10 +77,6 @@ impl<'data> Lifter<'_, 'data> {
 
     fn id(&self, index: usize) -> Option<Id> {
         self.image.sections.get(index).filter(|_| index != 0).map(|section| section.row.id.clone())
-    }
-
-    fn header_field(&self, offset: usize, size: usize) -> u64 {
-        number(self.object.data.get(offset..offset + size).unwrap_or_default())
     }
 
     /// Whether a section holds addresses of code, or numbers of symbols, in a form that is not rewritten.
@@ -157,15 +149,15 @@ impl<'data> Lifter<'_, 'data> {
         let header = &self.object.header;
         let entry =
             self.object.place_at(header.entry).filter(|_| header.entry != 0 && !self.object.is_relocatable());
-        let has_segments = self.header_field(56, 2) != 0;
+        let has_segments = header.segment_table.count != 0;
         self.image.header = HeaderRow {
             kind: Named::new(header.kind.0),
             os_abi: Some(header.os_abi.0.into()),
             entry: entry.map_or(header.entry, |place| place.offset),
             entry_section: entry.and_then(|place| self.id(place.section)),
-            names: self.id(self.header_field(62, 2) as usize).unwrap_or_default(),
-            segments_offset: if has_segments { 0 } else { self.header_field(32, 8) },
-            segment_size: if has_segments { 0 } else { self.header_field(54, 2) },
+            names: self.id(header.names_index.into()).unwrap_or_default(),
+            segments_offset: if has_segments { 0 } else { header.segment_table.offset },
+            segment_size: if has_segments { 0 } else { header.segment_table.entry_size.into() },
             ..HeaderRow::default()
         };
     }

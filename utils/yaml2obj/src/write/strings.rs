@@ -1,7 +1,5 @@
 //! String tables.
 
-use std::cmp::Ordering;
-
 use foldhash::HashMap;
 
 use crate::description::{Body, Description, Symbol, written_name};
@@ -14,38 +12,10 @@ pub struct StringTable {
 }
 
 impl StringTable {
-    /// Descending order of the reversed strings puts each right after one that it ends, if any.
     pub fn new(strings: &[&str]) -> Self {
-        let mut order: Vec<_> =
-            strings.iter().enumerate().map(|(index, text)| (ending(text), index)).collect();
-        order.sort_unstable_by(|a, b| {
-            b.0.cmp(&a.0).then_with(|| compare_reversed(strings[b.1], strings[a.1]))
-        });
-        let mut table = Self { bytes: vec![0], offsets: vec![0; strings.len()] };
-        let mut stored = "";
-        for (_, index) in order.into_iter().filter(|&(_, index)| !strings[index].is_empty()) {
-            let text = strings[index];
-            if !stored.ends_with(text) {
-                table.bytes.extend_from_slice(text.as_bytes());
-                table.bytes.push(0);
-                stored = text;
-            }
-            table.offsets[index] = (table.bytes.len() - text.len() - 1) as u64;
-        }
-        table
+        let (bytes, offsets) = gfxobj_elf_names::string_table(strings.iter().map(|text| text.as_bytes()));
+        Self { bytes, offsets: offsets.into_iter().map(u64::from).collect() }
     }
-}
-
-/// The last bytes of a string, as a number that sorts as the reversed string does.
-fn ending(text: &str) -> u64 {
-    let last = &text.as_bytes()[text.len().saturating_sub(8)..];
-    let mut bytes = [0; 8];
-    bytes[8 - last.len()..].copy_from_slice(last);
-    u64::from_le_bytes(bytes)
-}
-
-fn compare_reversed(a: &str, b: &str) -> Ordering {
-    a.bytes().rev().cmp(b.bytes().rev())
 }
 
 /// The file's three tables. The names of sections may share either of the others.
