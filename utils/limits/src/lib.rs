@@ -124,7 +124,7 @@ limits! {
     }
     /// lit
     lit {
-        /// Steps of a config; each item or 16 bytes that a step handles counts as another
+        /// Steps of a config; each item or 16 bytes that a step handles counts as another, and a new container as 32
         CONFIG_WORK: usize = large!(20_000_000);
         /// Bytes in a config
         CONFIG_SIZE: u64 = 256 << 10;

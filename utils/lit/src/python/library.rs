@@ -164,7 +164,8 @@ fn regex_function(name: &str, arguments: &[&str]) -> std::result::Result<Option<
         ("re.sub", [expression, template, text]) => {
             let expander = fancy_regex::Expander::python();
             let expand = |captures: &fancy_regex::Captures<'_, str>| {
-                let expansion = work::spend(1).then(|| expander.expansion(template, captures));
+                let expansion =
+                    work::spend(1 + template.len()).then(|| expander.expansion(template, captures));
                 expansion.filter(|text| work::charge_text(text).is_ok()).unwrap_or_default()
             };
             return Ok(Some(

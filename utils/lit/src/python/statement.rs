@@ -173,12 +173,12 @@ impl Interpreter<'_> {
             let default = parameter.default().map(|default| self.evaluate(default, scope)).transpose()?;
             parameters.push((parameter.name().to_string(), default));
         }
-        Ok(Value::Function(Rc::new(Function {
+        Ok(Value::Function(Rc::new(super::work::counted(Function {
             name: name.to_owned(),
             parameters,
             body,
             scope: scope.clone(),
-        })))
+        }))))
     }
 
     fn update(&mut self, node: &ast::StmtAugAssign, scope: &Rc<Scope>) -> Result<()> {

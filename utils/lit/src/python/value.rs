@@ -5,6 +5,7 @@ use std::rc::Rc;
 use gfxobj_limits::lit::VALUE_DEPTH;
 use ruff_python_ast::Stmt;
 
+use super::work::counted;
 use super::{Error, Result, Scope, check_length, work};
 
 type Shared<T> = Rc<RefCell<T>>;
@@ -53,7 +54,7 @@ pub(crate) struct Function {
 impl Object {
     pub fn new<'a>(class: Class, attributes: impl IntoIterator<Item = (&'a str, Value)>) -> Rc<Self> {
         let attributes = attributes.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-        Rc::new(Self { class, attributes: RefCell::new(attributes) })
+        counted(Rc::new(Self { class, attributes: RefCell::new(attributes) }))
     }
 
     pub fn get(&self, name: &str) -> Result<Value> {
@@ -74,21 +75,21 @@ impl Object {
 
 impl Value {
     pub fn list<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {
-        Self::List(Rc::new(RefCell::new(items.into_iter().map(Into::into).collect())))
+        counted(Self::List(Rc::new(RefCell::new(items.into_iter().map(Into::into).collect()))))
     }
 
     pub fn tuple<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {
-        Self::Tuple(items.into_iter().map(Into::into).collect())
+        counted(Self::Tuple(items.into_iter().map(Into::into).collect()))
     }
 
     pub fn set(items: impl IntoIterator<Item = Self>) -> Self {
-        let set = Self::Set(Rc::default());
+        let set = counted(Self::Set(Rc::default()));
         items.into_iter().for_each(|item| set.add(item));
         set
     }
 
     pub fn dict(pairs: impl IntoIterator<Item = (Self, Self)>) -> Self {
-        let dict = Self::Dict(Rc::default());
+        let dict = counted(Self::Dict(Rc::default()));
         pairs.into_iter().for_each(|(key, value)| dict.insert(key, value));
         dict
     }
@@ -225,7 +226,7 @@ impl Value {
     fn copy_of_finite(&self) -> Self {
         match self {
             Self::List(items) => Self::list(items.borrow().iter().map(Self::copy_of_finite)),
-            Self::Set(items) => Self::Set(Rc::new((**items).clone())),
+            Self::Set(items) => counted(Self::Set(Rc::new((**items).clone()))),
             Self::Dict(pairs) => {
                 Self::dict(pairs.borrow().iter().map(|(k, v)| (k.clone(), v.copy_of_finite())))
             }

@@ -9,6 +9,9 @@ use super::{Error, Result};
 /// This much text counts as one item.
 const BYTES_PER_ITEM: usize = 16;
 
+/// Values are freed by recursion, so there must be too few to make a chain that overflows the stack.
+const ITEMS_PER_CONTAINER: usize = 32;
+
 thread_local! {
     // Not in the interpreter, since `==` and conversions spend it too.
     static SPENT: Cell<usize> = const { Cell::new(0) };
@@ -22,6 +25,12 @@ pub(super) fn restart() {
 pub(super) fn spend(items: usize) -> bool {
     SPENT.set(SPENT.get().saturating_add(items));
     SPENT.get() <= CONFIG_WORK
+}
+
+/// Counts a new value that can hold others.
+pub(super) fn counted<T>(container: T) -> T {
+    spend(ITEMS_PER_CONTAINER);
+    container
 }
 
 pub(super) fn charge(items: usize) -> Result<()> {
