@@ -1,5 +1,6 @@
 //! What the commands that read any container share: their flags, the walk, progress and messages.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
@@ -124,6 +125,8 @@ pub struct Survey {
     program: String,
     pub inputs: Vec<Input>,
     pub selection: Selection,
+    /// The files that entries came from, also by way of a folder, a URI or a thin archive.
+    read: HashSet<Arc<Path>>,
     /// 1 once an error was reported.
     pub status: Status,
 }
@@ -132,7 +135,13 @@ impl Survey {
     /// `args` are the tool's own, for its name.
     pub fn new(args: &[OsString], flags: InputFlags, context: &mut Context<'_>) -> Self {
         let program = program_name(args);
-        let mut survey = Self { program, inputs: Vec::new(), selection: Selection::default(), status: 0 };
+        let mut survey = Self {
+            program,
+            inputs: Vec::new(),
+            selection: Selection::default(),
+            read: HashSet::new(),
+            status: 0,
+        };
         for name in &flags.files {
             match (name == Path::new("-")).then(|| context.read_input(name)) {
                 None => survey.inputs.push(Input::open(name, context.cwd)),
@@ -160,6 +169,9 @@ impl Survey {
         let entries = self.inputs.iter().enumerate().flat_map(|(index, input)| {
             let mut entries = input.entries();
             std::iter::from_fn(move || entries.next().map(|item| (index, entries.pending(), item)))
+        });
+        let entries = entries.inspect(|(.., item)| {
+            self.read.insert(item.as_ref().map_or_else(|damage| &damage.path, |entry| &entry.path).clone());
         });
         let selection = &self.selection;
         let examine = |(input, pending, item): (usize, usize, Result<Entry, Damage>)| {
@@ -216,7 +228,8 @@ impl Survey {
 
     /// Writes a whole file, or standard output for `-`, unless that would replace an input.
     pub fn write(&mut self, context: &mut Context<'_>, path: &Path, bytes: &[u8]) {
-        let spared = context.spare_inputs(self.inputs.iter().flat_map(Input::files), path);
+        let named = self.inputs.iter().map(|input| input.name.as_path());
+        let spared = context.spare_inputs(named.chain(self.read.iter().map(AsRef::as_ref)), path);
         if let Err(error) = spared.and_then(|()| context.write_output(path, bytes))
             && error.kind() != ErrorKind::BrokenPipe
         {

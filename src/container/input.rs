@@ -94,11 +94,6 @@ impl Input {
         Self { name: name.to_owned(), files: vec![Ok(file)], verify_hashes: false, memory: OnceLock::new() }
     }
 
-    /// The files that it stands for, other than the members of thin archives.
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().flatten().map(|file| &*file.name)
-    }
-
     /// Whether it is a folder with other than exactly one file.
     pub fn is_many_files(&self) -> bool {
         self.files.len() != 1
