@@ -6,7 +6,7 @@ use gfxobj_assembler::RelocationKind;
 use gfxobj_code_object::constants::{STT_FILE, STT_SECTION};
 use gfxobj_code_object::{Place, Symbol};
 
-use super::{Program, Reference};
+use super::{Code, Program, Reference};
 
 /// What an address in the code stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,6 +103,15 @@ impl<'a, 'data> Destinations<'a, 'data> {
             }
             _ => (destination, false),
         }
+    }
+
+    /// What the relocated literals of some code stand for, by the offsets of their instructions.
+    pub fn of_literals(&self, code: &Code<'_>) -> impl Iterator<Item = (u64, Destination<'data>)> {
+        let end = code.steps.last().map_or(code.start.offset, |last| last.offset + last.bytes.len() as u64);
+        self.patches.range(code.start..Place { offset: end, ..code.start }).filter_map(|(place, patch)| {
+            let step = code.steps[..code.steps.partition_point(|step| step.offset <= place.offset)].last()?;
+            (step.offset < place.offset).then(|| (step.offset, self.of_patch(patch, 0)))
+        })
     }
 
     fn of_patch(&self, patch: &Patch<'data>, bias: i64) -> Destination<'data> {

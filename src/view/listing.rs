@@ -1,8 +1,9 @@
 //! A function's instructions as text, with labels and named targets.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use gfxobj_code_object::Place;
+use gfxobj_demangle::Demangled;
 use gfxobj_syntax::llvm::{self, Surroundings};
 
 use super::printable;
@@ -15,7 +16,7 @@ pub struct Line {
     /// Without a branch's target, which follows it.
     pub text: String,
     pub target: Option<String>,
-    /// What the address that this instruction completes stands for.
+    /// What the address that this instruction completes, or its relocated literal, stands for.
     pub pointee: Option<String>,
     pub loses_program_counter: bool,
 }
@@ -26,17 +27,31 @@ impl Line {
     }
 }
 
+pub(super) type Spelling = fn(&Demangled) -> &str;
+
 struct Namer<'a> {
     program: &'a Program<'a>,
     destinations: &'a Destinations<'a, 'a>,
+    /// What to show of a demangled name.
+    spelling: Spelling,
     /// The places in the kernel that are branched to or have a symbol.
     labels: BTreeMap<Place, String>,
 }
 
 /// A line for each of the code's steps, padding included.
 pub fn lines(program: &Program<'_>, destinations: &Destinations<'_, '_>, flow: &Flow<'_>) -> Vec<Line> {
+    spelt_lines(program, destinations, flow, Demangled::name)
+}
+
+/// The same, with more or less of each function's name.
+pub(super) fn spelt_lines(
+    program: &Program<'_>,
+    destinations: &Destinations<'_, '_>,
+    flow: &Flow<'_>,
+    spelling: Spelling,
+) -> Vec<Line> {
     let (code, section) = (&flow.code, flow.code.start.section);
-    let namer = Namer::new(program, destinations, code);
+    let namer = Namer::new(program, destinations, code, spelling);
     let base = program.object.sections.get(section).map_or(0, |section| section.address);
     let name = |destination| printable(&namer.name(destination)).into_owned();
     let mut pointees = HashMap::new();
@@ -44,6 +59,12 @@ pub fn lines(program: &Program<'_>, destinations: &Destinations<'_, '_>, flow: &
         let (destination, through_got) = destinations.of_reference(section, reference);
         let prefix = if through_got { "GOT entry of " } else { "" };
         pointees.insert(reference.completed_at, format!("{prefix}{}", name(destination)));
+    }
+    let terms = code.references.iter().flat_map(|reference| [Some(reference.low), reference.high]);
+    let terms = HashSet::<_>::from_iter(terms.flatten().map(|term| term.offset));
+    for (offset, destination) in destinations.of_literals(code).filter(|(offset, _)| !terms.contains(offset))
+    {
+        pointees.entry(offset).or_insert_with(|| name(destination));
     }
     let mut buffer = gfxobj_syntax::Line::default();
     let mut lines = Vec::with_capacity(code.steps.len());
@@ -86,13 +107,18 @@ fn data(bytes: &[u8]) -> String {
     }
 }
 
-fn symbol_name(symbol: &[u8]) -> String {
+fn symbol_name(symbol: &[u8], spelling: Spelling) -> String {
     gfxobj_demangle::parse(symbol)
-        .map_or_else(|| String::from_utf8_lossy(symbol).into_owned(), |name| name.name().to_owned())
+        .map_or_else(|| String::from_utf8_lossy(symbol).into_owned(), |name| spelling(&name).to_owned())
 }
 
 impl<'a> Namer<'a> {
-    fn new(program: &'a Program<'a>, destinations: &'a Destinations<'a, 'a>, code: &Code<'_>) -> Self {
+    fn new(
+        program: &'a Program<'a>,
+        destinations: &'a Destinations<'a, 'a>,
+        code: &Code<'_>,
+        spelling: Spelling,
+    ) -> Self {
         let section = code.start.section;
         // By way of the relocations, since in a relocatable file the bits may point anywhere.
         let branches = code.steps.iter().filter_map(|step| {
@@ -109,12 +135,12 @@ impl<'a> Namer<'a> {
         let (mut labels, mut numbers) = (BTreeMap::new(), 0..);
         for place in code.steps.iter().map(|step| Place { section, offset: step.offset }) {
             let name = match destinations.symbol_before(place) {
-                Some((symbol, 0)) if place != code.start => Some(symbol_name(symbol.name)),
+                Some((symbol, 0)) if place != code.start => Some(symbol_name(symbol.name, spelling)),
                 _ => targets.contains(&place).then(|| format!(".L{}", numbers.next().unwrap_or_default())),
             };
             labels.extend(name.map(|name| (place, name)));
         }
-        Self { program, destinations, labels }
+        Self { program, destinations, spelling, labels }
     }
 
     fn name(&self, destination: Destination<'_>) -> String {
@@ -125,7 +151,7 @@ impl<'a> Namer<'a> {
         };
         let place = match destination {
             Destination::Place(place) => place,
-            Destination::Import(name, distance) => return past(symbol_name(name), distance),
+            Destination::Import(name, distance) => return past(symbol_name(name, self.spelling), distance),
             Destination::Nowhere(address) => return format!("{address:#x}, outside every section"),
         };
         if let Some(label) = self.labels.get(&place) {
@@ -136,7 +162,7 @@ impl<'a> Namer<'a> {
             .symbol_before(place)
             .filter(|(symbol, distance)| symbol.size == 0 || *distance < symbol.size)
         {
-            Some((symbol, distance)) => past(symbol_name(symbol.name), distance.cast_signed()),
+            Some((symbol, distance)) => past(symbol_name(symbol.name, self.spelling), distance.cast_signed()),
             None => {
                 let section =
                     self.program.object.sections.get(place.section).map_or(&[][..], |section| section.name);

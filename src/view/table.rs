@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use super::text::{byte_size, is_plain, is_steering, printable};
+use super::text::{byte_size, is_plain, printable};
 use crate::parallel;
 
 const ROWS_AT_A_TIME: usize = 512;
@@ -161,13 +161,7 @@ fn write_json_text(text: &str, out: &mut Vec<u8>) {
     if is_plain(text) {
         out.extend_from_slice(text.as_bytes());
     } else {
-        for character in text.chars() {
-            let _ = match character {
-                '"' | '\\' => write!(out, "\\{character}"),
-                _ if is_steering(character) => write!(out, "\\u{:04x}", u32::from(character)),
-                _ => write!(out, "{character}"),
-            };
-        }
+        out.extend(super::text::printable_json(&text.replace('\\', r"\\").replace('"', r#"\""#)).bytes());
     }
     out.push(b'"');
 }

@@ -25,6 +25,19 @@ pub(super) fn is_steering(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
+/// JSON on one line, with escapes for the characters that could steer a terminal.
+pub(super) fn printable_json(json: &str) -> String {
+    let mut text = String::with_capacity(json.len());
+    for character in json.chars() {
+        if is_steering(character) {
+            text += &format!("\\u{:04x}", u32::from(character))
+        } else {
+            text.push(character)
+        }
+    }
+    text
+}
+
 /// As in `1 kernel` and `2 kernels`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

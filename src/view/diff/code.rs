@@ -4,6 +4,8 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use gfxobj_demangle::Demangled;
+use gfxobj_isa::{InstructionSet, Traits};
 use regex::{Captures, Regex};
 use similar::{Algorithm, DiffTag};
 
@@ -47,7 +49,9 @@ impl<'a> Side<'a> {
 
     fn rows(&self, ignores_registers: bool) -> Vec<Row> {
         let code = &self.flow.code;
-        let lines = listing::lines(self.program, self.destinations, &self.flow);
+        // Overloads are different functions.
+        let lines =
+            listing::spelt_lines(self.program, self.destinations, &self.flow, Demangled::name_and_parameters);
         let mut rows: Vec<_> =
             lines.into_iter().map(|line| Row { key: line.text.clone(), line, stride: None }).collect();
         for term in
@@ -124,4 +128,14 @@ pub(super) fn compare(old: &Side<'_>, new: &Side<'_>, options: Options) -> (bool
         }
     }
     (true, text)
+}
+
+/// Whether code may refer to something by its distance. Any word that looks like such an instruction counts.
+pub(super) fn may_refer(set: &InstructionSet, code: &[u8]) -> bool {
+    // The scalar formats other than SOP2 start with these bits.
+    let scalars = code.as_chunks::<4>().0.iter().enumerate().filter(|(_, word)| word[3] >> 4 == 0b1011);
+    scalars.filter_map(|(index, _)| set.decode(&code[4 * index..])).any(|instruction| {
+        let traits = instruction.traits();
+        traits.has(Traits::READS_PC) || traits.has(Traits::JUMP) && instruction.branch_distance().is_none()
+    })
 }

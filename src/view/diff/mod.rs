@@ -10,6 +10,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use gfxobj_descriptor::{Descriptor, Key};
+use gfxobj_isa::InstructionSet;
 
 pub use figures::Threshold;
 use figures::{Figure, Verdict};
@@ -20,7 +21,7 @@ use crate::container::Entry;
 use crate::parallel;
 use crate::selection::Name;
 
-/// What is kept of a kernel until it has a partner. Its code is decoded only if the bytes differ.
+/// What is kept of a kernel until it has a partner. Its code is decoded only if it may differ.
 pub struct Snapshot {
     name: Arc<Name>,
     object: Arc<Object>,
@@ -79,6 +80,12 @@ impl Snapshot {
         self.object.entry.bytes().get(self.code.clone()).unwrap_or_default()
     }
 
+    /// Whether its bytes could mean something else in another object.
+    fn may_refer(&self) -> bool {
+        let set = self.object.target.id().map(|id| InstructionSet::new(id.into()));
+        self.object.is_relocatable || set.is_some_and(|set| code::may_refer(&set, self.bytes()))
+    }
+
     fn is_like(&self, other: &Self) -> bool {
         (self.resources, self.descriptor) == (other.resources, other.descriptor)
             && self.bytes() == other.bytes()
@@ -133,12 +140,9 @@ impl<'a> Comparison<'a> {
         let (mut order, mut groups) = (HashMap::new(), BTreeMap::<_, Vec<_>>::new());
         for (old, new) in pairs {
             tallies.entry(&new.object.target).or_default().same += 1;
-            // Relocations may tell equal bytes apart.
-            if !old.is_like(new) || new.object.is_relocatable {
-                let next = order.len();
-                let group = *order.entry([old, new].map(|it| Arc::as_ptr(&it.object))).or_insert(next);
-                groups.entry(group).or_default().push((old, new));
-            }
+            let next = order.len();
+            let group = *order.entry([old, new].map(|it| Arc::as_ptr(&it.object))).or_insert(next);
+            groups.entry(group).or_default().push((old, new));
         }
         let mut changes = Vec::new();
         let Ok(()) = parallel::map_in_order(
@@ -202,7 +206,15 @@ fn pair<'a>(
 
 /// The pairs are all from the same two objects.
 fn compare_all<'a>(pairs: &[Pair<'a>], options: Options) -> Vec<Change<'a>> {
-    let programs = [pairs[0].0, pairs[0].1].map(|it| Program::parse(it.object.entry.bytes()).ok());
+    let objects = [pairs[0].0, pairs[0].1].map(|it| it.object.entry.bytes());
+    let is_same_object = objects[0] == objects[1];
+    let pairs = Vec::from_iter(
+        pairs.iter().filter(|(old, new)| !old.is_like(new) || !is_same_object && new.may_refer()),
+    );
+    if pairs.is_empty() {
+        return Vec::new();
+    }
+    let programs = objects.map(|bytes| Program::parse(bytes).ok());
     let sides = programs.each_ref().map(|it| it.as_ref().map(|it| (it, Destinations::new(it), it.kernels())));
     let compare = |&(old, new): &Pair<'a>| {
         let [before, after] = [(&sides[0], old), (&sides[1], new)].map(|(side, kernel)| {
@@ -229,7 +241,7 @@ fn compare_all<'a>(pairs: &[Pair<'a>], options: Options) -> Vec<Change<'a>> {
         let differs = code_differs || !figures.is_empty() || !fields.is_empty();
         differs.then_some(Change { old, new, verdict, figures, fields, mixes, code_differs, hunks })
     };
-    pairs.iter().filter_map(compare).collect()
+    pairs.into_iter().filter_map(compare).collect()
 }
 
 impl Change<'_> {

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::figures::{MEASURES, Verdict};
 use super::{Change, Comparison, Snapshot, Tally};
 use crate::analysis::{Class, Mix, Target};
+use crate::view::text::printable_json;
 use crate::view::{counted, printable};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -255,7 +256,7 @@ pub fn write_json(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Resul
     let removed = comparison.removed.iter().map(|it| row("removed", it, side(it, None), Value::Null));
     let mut out = BufWriter::new(out);
     for (index, row) in changed.chain(added).chain(removed).enumerate() {
-        write!(out, "{}\n{row}", if index == 0 { '[' } else { ',' })?;
+        write!(out, "{}\n{}", if index == 0 { '[' } else { ',' }, printable_json(&row.to_string()))?;
     }
     out.write_all(if comparison.differs() { b"\n]\n" } else { b"[]\n" })?;
     out.flush()
