@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use gfxobj_code_object::constants::{STB_LOCAL, STT_FUNC};
 use gfxobj_code_object::{
-    CodeObject, ELFOSABI_AMDGPU_MESA3D, ELFOSABI_AMDGPU_PAL, Kernel as Header, Place, Result,
-    STT_AMDGPU_HSA_KERNEL, Symbol,
+    CodeObject, ELFOSABI_AMDGPU_MESA3D, ELFOSABI_AMDGPU_PAL, Kernel as Header, Place, Result, Symbol,
 };
 use gfxobj_descriptor::Descriptor;
 use gfxobj_gpu::TargetId;
@@ -85,10 +84,7 @@ impl<'data> Program<'data> {
                 .for_each(|name| _ = oddly_named.remove(name));
         }
         let is_header = |symbol: &Symbol<'_>| {
-            symbol.is_descriptor()
-                || symbol.kind == STT_AMDGPU_HSA_KERNEL
-                || symbol.kind != STT_FUNC
-                    && (symbol.name.ends_with(b".kd") || oddly_named.contains(symbol.name))
+            symbol.is_kernel_header() || symbol.kind != STT_FUNC && oddly_named.contains(symbol.name)
         };
         for header in object.kernels_where(&symbols, is_header) {
             match header {

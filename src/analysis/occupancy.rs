@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use gfxobj_descriptor::Scope;
-use gfxobj_gpu::{Family, Generation, Processor, WaveSize};
+use gfxobj_gpu::{Family, Processor, WaveSize};
 
 /// What occupancy depends on.
 #[derive(Clone, Debug)]
@@ -112,7 +112,10 @@ impl Occupancy {
             (most_waves, Limit::Hardware),
             (demand.waves_by_vgprs(demand.vgprs.min(demand.allocated_vgprs)), Limit::Vgprs),
             by_workgroups(&[smallest, largest]),
-            (demand.waves_by_sgprs(), Limit::Sgprs),
+            (
+                demand.processor.generation().waves_by_sgprs(demand.sgprs.into()).unwrap_or(u32::MAX),
+                Limit::Sgprs,
+            ),
             by_allocation.unwrap_or((allocated, Limit::Vgprs)),
         ];
         let (waves, limit) = limits.into_iter().min_by_key(|(waves, _)| *waves).unwrap_or(limits[0]);
@@ -131,22 +134,11 @@ impl Demand {
         (total / granule / vgprs.div_ceil(granule * scale).max(1)).max(1)
     }
 
-    fn waves_by_sgprs(&self) -> u32 {
-        // The most SGPRs that allow 10 waves, 9 waves, and so on.
-        let steps: &[u32] = match self.processor.generation() {
-            Generation::Gfx6 | Generation::Gfx7 => &[48, 56, 64, 72, 80],
-            Generation::Gfx8 | Generation::Gfx9 => &[80, 88, 100],
-            _ => return u32::MAX,
-        };
-        10 - steps.iter().filter(|&&step| self.sgprs > step).count() as u32
-    }
-
     fn waves_by_workgroups(&self, size: u32, lds_bytes: u32) -> u32 {
-        let has_pairs = (Family::Gfx1010..Family::Gfx1250).contains(&self.processor.family);
+        let has_pairs = self.processor.has_wave_choice();
         let units = if has_pairs && self.wgp_mode { 2 } else { 1 };
         let simds = if has_pairs { 2 * units } else { 4 };
-        let by_lds =
-            (units * Capacity::of(self.processor).lds_bytes).checked_div(lds_bytes).unwrap_or(u32::MAX);
+        let by_lds = (units * self.processor.lds_bytes()).checked_div(lds_bytes).unwrap_or(u32::MAX);
         let waves = size.div_ceil(self.wave_size.lanes()).max(1);
         let barriers = if waves == 1 { u32::MAX } else { 16 * units };
         (waves * (self.most_waves() * simds / waves).min(barriers).min(by_lds)).div_ceil(simds).max(1)

@@ -1,7 +1,7 @@
 //! Which wave size each part of the code runs in.
 
 use gfxobj_code_object::constants::STT_FUNC;
-use gfxobj_code_object::{CodeObject, ELFOSABI_AMDGPU_PAL, Place, Symbol};
+use gfxobj_code_object::{CodeObject, ELFOSABI_AMDGPU_PAL, KernelHeader, Place, Symbol};
 use gfxobj_gpu::{Processor, WaveSize};
 use gfxobj_isa::CODE_END;
 
@@ -17,11 +17,14 @@ impl WaveSizes {
         if !processor.has_wave_choice() {
             return Self::default();
         }
-        let kernels = object.kernels(symbols).flatten();
+        let kernels = object.kernels_where(symbols, Symbol::is_kernel_header).flatten();
         let mut sizes = Self(Vec::from_iter(kernels.filter_map(|kernel| {
             // An `amd_kernel_code_t` is listed with its code.
-            let start =
-                if kernel.symbol.is_descriptor() { kernel.entry } else { object.place_of(&kernel.symbol) };
+            let start = if let KernelHeader::Descriptor(_) = kernel.header {
+                kernel.entry
+            } else {
+                object.place_of(&kernel.symbol)
+            };
             Some((start?, kernel.descriptor(processor).wave_size()))
         })));
         if object.header.os_abi == ELFOSABI_AMDGPU_PAL

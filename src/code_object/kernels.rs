@@ -54,6 +54,11 @@ impl Symbol<'_> {
     pub fn is_descriptor(&self) -> bool {
         self.kind == elf::STT_OBJECT && self.name.ends_with(b".kd")
     }
+
+    /// Whether it marks a kernel's header of either kind. Hand-written code may leave out a descriptor's type.
+    pub fn is_kernel_header(&self) -> bool {
+        self.kind == STT_AMDGPU_HSA_KERNEL || self.kind != elf::STT_FUNC && self.name.ends_with(b".kd")
+    }
 }
 
 impl<'data> Elf<'data> {

@@ -87,6 +87,24 @@ impl Family {
             Gfx1200 | Gfx1250 | Gfx1251 => Generation::Gfx12,
         }
     }
+
+    /// Whether it is CDNA 2 or later, where VGPRs and AGPRs share one file.
+    pub fn has_unified_registers(self) -> bool {
+        (Gfx90a..=Gfx950).contains(&self)
+    }
+}
+
+impl Generation {
+    /// The most waves on a SIMD that use this many SGPRs each; `None` where SGPRs set no limit.
+    pub fn waves_by_sgprs(self, sgprs: i64) -> Option<u32> {
+        // The most SGPRs that allow 10 waves, 9 waves, and so on.
+        let steps: &[i64] = match self {
+            Self::Gfx6 | Self::Gfx7 => &[48, 56, 64, 72, 80],
+            Self::Gfx8 | Self::Gfx9 => &[80, 88, 100],
+            _ => return None,
+        };
+        Some(10 - steps.iter().filter(|&&step| sgprs > step).count() as u32)
+    }
 }
 
 /// A GPU, or a generic target that stands for several.

@@ -4,7 +4,7 @@ use gfxobj_descriptor::kernel_code::{
     Field, GROUP_SEGMENT_SIZE, PRIVATE_SEGMENT_SIZE, SGPR_COUNT, VGPR_COUNT, WAVE32,
 };
 use gfxobj_descriptor::{Bits, KernelCode, Register};
-use gfxobj_gpu::{Family, Generation, IsaVersion, WaveSize};
+use gfxobj_gpu::{Generation, IsaVersion, WaveSize};
 use gfxobj_syntax::expression::{Binary, Expression};
 use gfxobj_syntax::{Lexer, Position, SyntaxError, Token};
 
@@ -78,10 +78,7 @@ impl Assembler<'_> {
             ("amd_machine_version_minor", minor),
             ("amd_machine_version_stepping", stepping),
             ("kernel_code_entry_byte_offset", KernelCode::SIZE as u32),
-            (
-                "enable_wgp_mode",
-                (is_gfx10_up && subtarget.family() < Family::Gfx1250 && !self.options.cu_mode).into(),
-            ),
+            ("enable_wgp_mode", (subtarget.processor.has_wave_choice() && !self.options.cu_mode).into()),
             ("enable_mem_ordered", is_gfx10_up.into()),
             ("enable_fwd_progress", is_gfx10_up.into()),
             ("enable_wavefront_size32", (subtarget.wave_size == WaveSize::Wave32).into()),

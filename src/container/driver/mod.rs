@@ -15,6 +15,7 @@ use std::ops::{Deref, Range};
 pub use code_object::{to_code_object, to_editable_object};
 use gfxobj_code_object::constants::SHT_NOTE;
 use gfxobj_code_object::{Elf, Error, Result, Section, Symbol};
+use gfxobj_elf_names::NT_AMD_HSA_ISA_VERSION;
 pub use put_back::{Unstorable, put_back};
 
 use crate::bytes::{number, read};
@@ -225,7 +226,9 @@ pub fn isa_version(elf: &Elf<'_>) -> Option<[u32; 3]> {
     // The drivers pack notes at four bytes, whatever their section's alignment.
     let section = elf.sections.iter().rfind(|section| section.kind == SHT_NOTE)?;
     let notes = elf.notes_in(elf.contents(section), section.offset, 4).into_iter().map_while(Result::ok);
-    let note = notes.filter(|note| note.name == b"AMD" && note.kind == 3 && note.data.len() >= 26).last()?;
+    let note = notes
+        .filter(|note| note.name == b"AMD" && note.kind == NT_AMD_HSA_ISA_VERSION && note.data.len() >= 26)
+        .last()?;
     Some([4, 8, 12].map(|at| read(note.data, at, 4).unwrap_or(0) as u32))
 }
 

@@ -94,7 +94,7 @@ fn extra_sgprs(processor: &Processor, vcc: bool, flat_scratch: bool, xnack_mask:
 
 /// The VGPRs to allocate. From gfx90a on, AGPRs follow the VGPRs in one file.
 fn total_vgprs(processor: &Processor, agprs: i64, vgprs: i64) -> Option<i64> {
-    if agprs != 0 && (Family::Gfx90a..=Family::Gfx950).contains(&processor.family) {
+    if agprs != 0 && processor.family.has_unified_registers() {
         align(vgprs, 4)?.checked_add(agprs)
     } else {
         Some(agprs.max(vgprs))
@@ -103,10 +103,10 @@ fn total_vgprs(processor: &Processor, agprs: i64, vgprs: i64) -> Option<i64> {
 
 /// `None` where SGPRs set no limit. `generation` is as compilers number it: 7 is gfx8 and 9 is gfx10.
 fn waves_by_sgprs(generation: i64, sgprs: i64) -> Option<i64> {
-    let steps: &[i64] = match generation {
-        9.. => return None,
-        7.. => &[80, 88, 100],
-        _ => &[48, 56, 64, 72, 80],
+    let generation = match generation {
+        9.. => Generation::Gfx10,
+        7.. => Generation::Gfx8,
+        _ => Generation::Gfx6,
     };
-    Some(10 - steps.iter().filter(|&&most| sgprs > most).count() as i64)
+    generation.waves_by_sgprs(sgprs).map(i64::from)
 }

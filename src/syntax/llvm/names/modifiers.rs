@@ -157,7 +157,7 @@ pub(crate) fn is_double_precision_dpp(instruction: &Instruction) -> bool {
     let is_wide = instruction.operands().iter().any(|operand| operand.tags.has(Tags::WIDE));
     match instruction.family() {
         Gfx1251 => is_wide || instruction.traits().has(Traits::DOUBLE_UNIT),
-        family => is_wide && (Gfx90a..=Gfx950).contains(&family),
+        family => is_wide && family.has_unified_registers(),
     }
 }
 

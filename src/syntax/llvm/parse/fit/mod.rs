@@ -270,7 +270,7 @@ impl<'a> Fit<'a> {
                     registers @ Registers { file: File::Vgpr | File::Agpr, first, count: 2.., .. },
                 ),
             ) => {
-                let is_even_here = has_unified_registers(family) || family >= Family::Gfx1250;
+                let is_even_here = family.has_unified_registers() || family >= Family::Gfx1250;
                 (first % 2 == 0 || !is_even_here)
                     && operand.allows(Value::Registers(Registers { first: first & !1, ..registers }))
             }
@@ -322,7 +322,7 @@ impl<'a> Fit<'a> {
             && self.data_operands() == 1
             && self.strictness != Strictness::Encodable
         {
-            return has_unified_registers(self.set.family());
+            return self.set.family().has_unified_registers();
         }
         let mut earlier = self.form.operands().iter().take_while(|other| !std::ptr::eq(*other, operand));
         earlier.all(|other| !other.shares_file_with(operand) || !matches!(self.builder.peek().value(other), Value::Registers(registers) if registers.file != file))
@@ -435,11 +435,6 @@ impl<'a> Fit<'a> {
     fn form_takes_partial_list(&self) -> bool {
         self.set.family().generation() >= Generation::Gfx11
     }
-}
-
-/// Whether memory instructions reach the AGPRs.
-pub(super) fn has_unified_registers(family: Family) -> bool {
-    (Family::Gfx90a..=Family::Gfx950).contains(&family)
 }
 
 #[inline]

@@ -140,7 +140,7 @@ impl Reader<'_, '_> {
             R128 => generation != Generation::Gfx9,
             A16 => generation >= Generation::Gfx9,
             Dlc => generation >= Generation::Gfx10,
-            Scc => (Family::Gfx90a..=Family::Gfx950).contains(&family),
+            Scc => family.has_unified_registers(),
             _ => true,
         };
         if !is_supported {

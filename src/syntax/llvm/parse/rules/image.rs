@@ -40,9 +40,7 @@ impl Review<'_> {
             self.start(),
             match family {
                 Family::Gfx6 | Family::Gfx7 | Family::Gfx8 => "image data size does not match dmask and tfe",
-                _ if (Family::Gfx90a..=Family::Gfx950).contains(&family) => {
-                    "image data size does not match dmask and d16"
-                }
+                _ if family.has_unified_registers() => "image data size does not match dmask and d16",
                 _ => "image data size does not match dmask, d16 and tfe",
             },
         )?;

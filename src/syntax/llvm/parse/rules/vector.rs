@@ -79,7 +79,7 @@ impl Review<'_> {
         for (operand, &Argument { position, .. }) in self.sources().filter(is_direct) {
             let family = self.set.family();
             forbid(
-                (Family::Gfx90a..=Family::Gfx950).contains(&family) || family >= Family::Gfx1100,
+                family.has_unified_registers() || family >= Family::Gfx1100,
                 position,
                 "lds_direct is not supported on this GPU",
             )?;
