@@ -7,7 +7,6 @@ use foldhash::HashMap;
 
 use crate::directive::Kind;
 use crate::matcher::Matcher;
-use crate::pattern::Piece;
 use crate::report::{Misplacement, Report};
 use crate::script::Check;
 
@@ -101,19 +100,21 @@ impl<'a, 'r> Checker<'a, 'r> {
         // Where a pattern that stands several times goes on, since all before that is taken.
         let mut resumed = HashMap::default();
         for check in checks {
-            let repeats = !self.report.shows_discarded() && script.pieces(check).iter().all(Piece::is_fixed);
-            let mut resume =
-                repeats.then(|| resumed.entry((check.text, check.literal)).or_insert(within.start));
-            let mut from = resume.as_deref().copied().unwrap_or(within.start);
+            let (mut from, mut meaning, mut taken_until) = (within.start, None, within.start);
             loop {
                 let found = self.find_expected(check, from..within.end, 1)?;
                 match taken.range((found.start + 1, 0)..).next() {
                     Some(&(end, start)) if start < found.end && !script.rules.allow_dag_overlap => {
+                        if from == within.start && !self.report.shows_discarded() {
+                            meaning = self.matcher.meaning(check);
+                            taken_until = *meaning.as_ref().and_then(|key| resumed.get(key)).unwrap_or(&from);
+                        }
                         // A later match may take what was found before `start`, and lead elsewhere.
-                        resume = resume.filter(|_| start <= found.start);
-                        resume.iter_mut().for_each(|resume| **resume = end);
+                        if taken_until == from && start <= found.start {
+                            taken_until = end;
+                        }
                         self.report.discarded(&self.matcher, check, found, start..end);
-                        from = end;
+                        from = end.max(taken_until);
                     }
                     _ => {
                         taken.insert((found.end, found.start));
@@ -122,6 +123,7 @@ impl<'a, 'r> Checker<'a, 'r> {
                     }
                 }
             }
+            resumed.extend(meaning.map(|meaning| (meaning, taken_until)));
         }
         let first = taken.iter().map(|&(_, start)| start).min().unwrap_or(within.start);
         self.check_forbidden(within.start..first)?;

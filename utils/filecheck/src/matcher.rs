@@ -22,6 +22,16 @@ pub struct Matcher<'a> {
     digits: Vec<u8>,
 }
 
+/// A part of a pattern's [`meaning`](Matcher::meaning).
+#[derive(PartialEq, Eq, Hash)]
+pub enum Element {
+    Text(Vec<u8>),
+    Regex(usize),
+    Mark,
+    Repeat(usize),
+    Anchors,
+}
+
 /// Errors are those of a pattern that cannot be looked for.
 pub type Found<'a> = Result<Option<Range<usize>>, Vec<Error<'a>>>;
 
@@ -77,6 +87,27 @@ impl<'a> Matcher<'a> {
         }
         // An empty line is found with the newline before it.
         Ok(Some(in_input(if check.kind == Kind::Empty { found.end..found.end } else { found })))
+    }
+
+    /// What a pattern matches now, whatever its variables are called; `None` if a match of it changes that.
+    pub fn meaning(&mut self, check: &Check<'a>) -> Option<Vec<Element>> {
+        let pieces = self.script.pieces(check);
+        let element = |piece: &Piece<'a>| match *piece {
+            Piece::Text(text) => Some(Element::Text(text.to_vec())),
+            Piece::Regex(index) => Some(Element::Regex(index)),
+            Piece::Open | Piece::Define(..) => Some(Element::Mark),
+            Piece::Repeat(capture) => Some(Element::Repeat(capture)),
+            Piece::String(used, _) if definitions(pieces).any(|(defined, _)| defined == used) => None,
+            Piece::Number(_) if definitions(pieces).any(|(_, format)| format.is_some()) => None,
+            Piece::String(..) | Piece::Number(_) => {
+                let (_, value) = substitute(piece, &self.values, &mut self.digits, &mut Vec::new())?;
+                Some(Element::Text(value.to_vec()))
+            }
+        };
+        let mut elements: Vec<_> = pieces.iter().map(element).collect::<Option<_>>()?;
+        elements.extend(pieces.is_empty().then(|| Element::Text(check.text.to_vec())));
+        elements.extend(self.is_anchored(check).then_some(Element::Anchors));
+        Some(elements)
     }
 
     /// Whether the pattern must cover its lines.

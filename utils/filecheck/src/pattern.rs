@@ -25,13 +25,6 @@ pub enum Piece<'a> {
     Repeat(usize),
 }
 
-impl Piece<'_> {
-    /// Whether it matches the same text whatever the variables hold.
-    pub fn is_fixed(&self) -> bool {
-        !matches!(self, Self::String(..) | Self::Number(_))
-    }
-}
-
 /// A number that the input must hold.
 pub struct Computed<'a> {
     /// The block, without its brackets and `#`.

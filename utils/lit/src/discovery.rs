@@ -187,8 +187,13 @@ impl Finder<'_> {
         for entry in fs::read_dir(&source).map_err(unreadable)? {
             let name = entry.map_err(unreadable)?.file_name();
             let text = name.to_string_lossy();
-            if text.starts_with('.')
-                || text == "Output"
+            // Without a config, hidden folders such as `.github` hold files that only look like tests.
+            let is_entered = || {
+                !self.default_suites.values().any(|other| Arc::ptr_eq(&other.suite, &place.suite))
+                    && source.join(&name).is_dir()
+            };
+            if text.starts_with('.') && !is_entered()
+                || ["Output", ".git", ".svn"].contains(&&*text)
                 || place.folder.excludes.iter().any(|other| *other == text)
             {
                 continue;

@@ -72,6 +72,9 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
         // An earlier version of a test may have left a file under the same temporary name.
         fs::remove_file(&target).map_err(|error| about(directory, &describe_io_error(&error)))?;
     }
+    for path in parts.iter().map(|part| directory.join(&part.path)) {
+        context.spare_input(input, &path).map_err(|error| about(&path, &describe_io_error(&error)))?;
+    }
     let is_crlf = memchr::memchr(b'\n', text).is_some_and(|end| text[..end].ends_with(b"\r"));
     let mut made = None;
     for part in &parts {

@@ -16,6 +16,9 @@ use crate::Context;
 /// Below this size, reading costs less than setting up a mapping.
 const SMALLEST_MAPPED: u64 = 64 << 10;
 
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
 /// Names for open streams. The file behind one may hold other programs' output too.
 const STREAMS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
 
@@ -101,7 +104,9 @@ impl OutputFile {
                 .map(|file| Self(Destination::Direct(file)));
         }
         // Through a symbolic link, it is the link's target that gets replaced.
-        let path = if older.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+        let target = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+        let chain = std::iter::successors(Some(std::path::absolute(path)?), target);
+        let path = chain.take(MOST_LINKS).last().unwrap_or_default();
         let folder = path.parent().unwrap_or(&path);
         let mut staged = StagedFile::create_in(folder)?;
         if let Some(older) = older {

@@ -9,9 +9,9 @@ use gfxobj_filecheck::directive::{Kind, Scanner};
 use gfxobj_limits::lit::UPDATE_COMPARISONS;
 use gfxobj_tool::{Context, Environment, Terminals};
 
-use super::Prefixes;
 use super::align::align;
 use super::pattern::{Pattern, exact, squeeze};
+use super::{Prefixes, option_values};
 use crate::file_error;
 use crate::script::{Keyword, keyword_of};
 
@@ -71,6 +71,10 @@ impl Updater<'_> {
             ));
         }
         let places = place(&checks, &squeezed);
+        let implicit = option_values(self.args, &["implicit-check-not"]);
+        if let Some(line) = forbidden_line(&checks, &places, &squeezed, &implicit) {
+            return Err(format!("a negative check forbids the new line '{line}'"));
+        }
         let mut error = String::new();
         for _ in 0..MOST_ROUNDS {
             let (updated, origins) = self.rewrite(text, &checks, &places, &lines, &squeezed);
@@ -189,6 +193,7 @@ impl Updater<'_> {
             let Check { lead, prefix, gap, .. } = *check;
             let original = text[check.line.clone()].trim_end_matches(['\r', '\n']);
             let code = code_of(lead);
+            let bare_code = || (!code.is_empty()).then(|| code.trim_end().to_owned());
             let mut written = Vec::new();
             let mut kind = check.kind;
             if let Some(place) = place.filter(|_| takes_a_line(kind)) {
@@ -221,7 +226,7 @@ impl Updater<'_> {
             }
             match place {
                 _ if kind == Kind::Not => written.push(original.to_owned()),
-                None => written.extend((!code.is_empty()).then(|| code.trim_end().to_owned())),
+                None => written.extend(bare_code()),
                 Some(place) => {
                     let fits = check.refusals == 0 && check.pattern.matches(&squeezed[place]);
                     let line = self.margins(lines[place]);
@@ -238,9 +243,9 @@ impl Updater<'_> {
                             .map_or("", |check| check.pattern.rest_of(&squeezed[place]));
                         let pattern =
                             check.pattern.renewed(earlier.trim(), check.refusals == 0, self.folders);
-                        written.extend(
-                            (!pattern.is_empty()).then(|| self.directive(lead, prefix, kind, gap, &pattern)),
-                        );
+                        let directive =
+                            (!pattern.is_empty()).then(|| self.directive(lead, prefix, kind, gap, &pattern));
+                        written.extend(directive.or_else(bare_code));
                     } else {
                         written.push(self.directive(lead, prefix, kind, gap, &pattern));
                     }
@@ -258,6 +263,32 @@ impl Updater<'_> {
         }
         (updated + &text[copied..], origins)
     }
+}
+
+/// A line that a negative check is meant to catch, and that a new or renewed directive would hide from it.
+fn forbidden_line<'l>(
+    checks: &[Check<'_>],
+    places: &[Option<usize>],
+    lines: &'l [String],
+    implicit: &[&str],
+) -> Option<&'l str> {
+    let implicit = Vec::from_iter(implicit.iter().map(|text| Pattern::new(text, false)));
+    let is_not = |check: &&Check<'_>| check.kind == Kind::Not;
+    let mut previous = None;
+    checks.iter().zip(places).enumerate().find_map(|(index, (check, &place))| {
+        let place = place.filter(|_| check.kind != Kind::Same)?;
+        let before = checks[..index].iter().rev().take_while(is_not).map(|not| &not.pattern);
+        let before = Vec::from_iter(before.chain(&implicit));
+        let after = checks[index + 1..].iter().take_while(is_not).map(|not| &not.pattern);
+        let hangs_on = previous.replace(place).filter(|_| check.kind.follows_a_match());
+        let added = hangs_on.and_then(|previous| lines.get(previous + 1..place)).unwrap_or_default();
+        let line = &lines[place];
+        // A directive that already expected such a line may expect another.
+        let hides = |not: &Pattern<'_>| not.matches(line) && !not.matches(&squeeze(check.pattern.text));
+        let is_hidden = !check.pattern.matches(line) && before.iter().copied().chain(after).any(hides);
+        let added = added.iter().find(|line| before.iter().any(|not| not.matches(line)));
+        added.or(is_hidden.then_some(line)).map(String::as_str)
+    })
 }
 
 fn newline_of(text: &str) -> &'static str {

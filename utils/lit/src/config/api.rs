@@ -13,6 +13,16 @@ pub(crate) const LIT_FUNCTIONS: &str = "lit.formats.ShTest lit.llvm.initialize l
     lit.util.which";
 
 impl Object {
+    /// Whether a call of this name is answered here.
+    pub fn has_method(&self, name: &str) -> bool {
+        let methods = match self.class {
+            Class::LitConfig => "load_config getBashPath note warning error fatal dbg",
+            Class::LlvmConfig => super::llvm::METHODS,
+            _ => "",
+        };
+        methods.split_whitespace().any(|method| method == name)
+    }
+
     pub fn python_name(&self) -> String {
         match self.class {
             Class::TestingConfig => "config".into(),

@@ -8,6 +8,9 @@ use crate::report::Level;
 use crate::script::shield;
 use crate::system;
 
+pub(super) const METHODS: &str = "with_environment with_system_environment clear_environment \
+    add_err_msg_substitutions use_default_substitutions add_tool_substitutions";
+
 const ERROR_TEXTS: [(&str, &str); 4] = [
     ("%errc_ENOENT", "'No such file or directory'"),
     ("%errc_EISDIR", "'Is a directory'"),

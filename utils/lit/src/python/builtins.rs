@@ -112,7 +112,11 @@ impl Interpreter<'_> {
             "getattr" | "hasattr" => {
                 let has_default = arguments.positional.len() > 2;
                 let [owner, attribute, default] = arguments.bind(["object", "name", "default?"])?;
-                match self.attribute(&owner, attribute.text()?) {
+                let attribute = attribute.text()?;
+                let is_method = matches!(&owner, Value::Object(object) if object.has_method(attribute));
+                match self.attribute(&owner, attribute) {
+                    Err(_) if is_method && name == "hasattr" => true.into(),
+                    Err(_) if is_method => return Err(Error::unsupported("a method that is not called")),
                     Err(error) if error.exception.is_none() => return Err(error),
                     found if name == "hasattr" => found.is_ok().into(),
                     Err(_) if has_default => default,

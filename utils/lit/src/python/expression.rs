@@ -55,13 +55,13 @@ impl Interpreter<'_> {
             }
             Expr::ListComp(ast::ExprListComp { elt, generators, .. })
             | Expr::Generator(ast::ExprGenerator { elt, generators, .. }) => {
-                Value::list(self.comprehend(&[elt], generators, &scope.inner())?)
+                Value::list(self.comprehend(&[elt], generators, None, &scope.inner())?)
             }
             Expr::SetComp(node) => {
-                Value::set(self.comprehend(&[&node.elt], &node.generators, &scope.inner())?)
+                Value::set(self.comprehend(&[&node.elt], &node.generators, None, &scope.inner())?)
             }
             Expr::DictComp(ast::ExprDictComp { key: Some(key), value, generators, .. }) => {
-                let items = self.comprehend(&[key, value], generators, &scope.inner())?;
+                let items = self.comprehend(&[key, value], generators, None, &scope.inner())?;
                 Value::dict(items.as_chunks().0.iter().map(|[key, value]| (key.clone(), value.clone())))
             }
             Expr::BoolOp(node) => {
@@ -163,11 +163,12 @@ impl Interpreter<'_> {
         Ok(text)
     }
 
-    /// The values of `elements` in each round of the loops.
+    /// The values of `elements` in each round of the loops, up to the first whose truth is `until`.
     fn comprehend(
         &mut self,
         elements: &[&Expr],
         loops: &[ast::Comprehension],
+        until: Option<bool>,
         scope: &Rc<Scope>,
     ) -> Result<Vec<Value>> {
         let Some((outer, inner)) = loops.split_first() else {
@@ -181,7 +182,10 @@ impl Interpreter<'_> {
                     continue 'items;
                 }
             }
-            values.extend(self.comprehend(elements, inner, scope)?);
+            values.extend(self.comprehend(elements, inner, until, scope)?);
+            if until.is_some() && values.last().map(Value::truth) == until {
+                break;
+            }
         }
         Ok(values)
     }
@@ -202,7 +206,18 @@ impl Interpreter<'_> {
             Expr::Attribute(node) => (self.evaluate(&node.value, scope)?, Some(node.attr.as_str())),
             function => (self.evaluate(function, scope)?, None),
         };
-        let mut arguments = Arguments::from(self.evaluate_all(&node.arguments.args, scope)?);
+        let mut arguments = Arguments::from(match (&callee, &*node.arguments.args) {
+            (Value::Library(name), [Expr::Generator(generator)]) if ["any", "all"].contains(&&**name) => {
+                let until = Some(&**name == "any");
+                vec![Value::list(self.comprehend(
+                    &[&generator.elt],
+                    &generator.generators,
+                    until,
+                    &scope.inner(),
+                )?)]
+            }
+            (_, arguments) => self.evaluate_all(arguments, scope)?,
+        });
         for keyword in &node.arguments.keywords {
             let name = keyword.arg.as_ref().ok_or_else(|| Error::unsupported(scope.quote(keyword)))?;
             arguments.named.push((name.to_string(), self.evaluate(&keyword.value, scope)?));

@@ -163,6 +163,8 @@ fn regex_function(name: &str, arguments: &[&str]) -> std::result::Result<Option<
         ("re.fullmatch", [expression, text]) => (format!(r"\A(?:{expression})\z"), *text),
         ("re.sub", [expression, template, text]) => {
             let expander = fancy_regex::Expander::python();
+            let unescape = |part: &str| part.replace(r"\n", "\n").replace(r"\t", "\t").replace(r"\r", "\r");
+            let template = &Vec::from_iter(template.split(r"\\").map(unescape)).join(r"\\");
             let expand = |captures: &fancy_regex::Captures<'_, str>| {
                 let expansion =
                     work::spend(1 + template.len()).then(|| expander.expansion(template, captures));
@@ -183,9 +185,10 @@ fn regex_function(name: &str, arguments: &[&str]) -> std::result::Result<Option<
         if name != "re.findall" || !work::spend(size) {
             return Ok(Some(Object::new(Class::Match, [("groups", Value::tuple(groups))]).into()));
         }
+        let or_empty = |group: &Value| if group.is_none() { "".into() } else { group.clone() };
         matches.push(match &groups[..] {
-            [only] | [_, only] => only.clone(),
-            _ => Value::tuple(groups.into_iter().skip(1)),
+            [only] | [_, only] => or_empty(only),
+            _ => Value::tuple(groups.iter().skip(1).map(or_empty)),
         });
     }
     Ok(Some(if name == "re.findall" { Value::list(matches) } else { Value::None }))

@@ -28,6 +28,13 @@ pub(crate) fn write_files(
         .filter(|(_, outcome)| !options.report_failures_only || outcome.verdict.is_failure())
         .collect();
     let write = |path: &Path, text: String| {
+        let older = cwd.join(path).canonicalize().ok();
+        let is_test = |(test, _): &(Test, Outcome)| {
+            test.suite.source_root.join(&test.path).canonicalize().ok() == older
+        };
+        if older.is_some() && results.iter().any(is_test) {
+            return Err(std::io::Error::other("the output is one of the tests"));
+        }
         let mut file = OutputFile::create(&cwd.join(path))?;
         file.write_all(text.as_bytes()).and_then(|()| file.commit())
     };

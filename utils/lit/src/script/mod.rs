@@ -160,7 +160,8 @@ fn directives(text: &str) -> Result<Vec<Directive>, String> {
         directive.text += &substitute::line_numbers(rest, line);
         match directive.text.strip_suffix('\\') {
             Some(head) => {
-                directive.text = format!("{} ", if is_definition { head.trim_end() } else { head });
+                directive.text.truncate(if is_definition { head.trim_end() } else { head }.len());
+                directive.text.push(' ');
                 open.push(directive);
             }
             None => finished.push(directive),

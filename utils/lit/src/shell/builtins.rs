@@ -68,7 +68,10 @@ fn cat(args: &[String], context: &mut Context<'_>) -> io::Result<Status> {
         let source: &mut dyn io::Read = if name == "-" || name == "/dev/stdin" {
             context.stdin
         } else {
-            file = fs::File::open(context.resolve(name)).map_err(about(name))?;
+            let opened = fs::File::open(context.resolve(name)).map_err(about(name))?;
+            // The output may be added to this very file. Devices and /proc state no size.
+            let size = Some(opened.metadata()?.len()).filter(|&size| size > 0);
+            file = io::Read::take(opened, size.unwrap_or(u64::MAX));
             &mut file
         };
         if letters.is_empty() {

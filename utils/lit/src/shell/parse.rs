@@ -162,7 +162,7 @@ impl Parser<'_> {
                     match self.0.next().ok_or("a quote is not closed")? {
                         end if end == c => break,
                         '\\' if c == '"' => {
-                            text.push(self.0.next_if(|&c| c == '"' || c == '\\').unwrap_or('\\'))
+                            text.push(self.0.next_if(|&c| matches!(c, '"' | '\\' | '$')).unwrap_or('\\'))
                         }
                         other => text.push(other),
                     }
@@ -175,6 +175,14 @@ impl Parser<'_> {
         }
         let glob = active.iter().any(|&at| text[at..].starts_with(['*', '?'])).then(|| {
             let piece = |(at, c): (usize, char)| match active.binary_search(&at) {
+                // The library would take `**` for any depth of folders.
+                Ok(index)
+                    if c == '*'
+                        && text[at + 1..].starts_with('*')
+                        && active.get(index + 1) == Some(&(at + 1)) =>
+                {
+                    String::new()
+                }
                 Ok(_) => c.to_string(),
                 Err(_) => glob::Pattern::escape(&c.to_string()),
             };
