@@ -26,6 +26,13 @@ impl FromStr for Selector {
             .to_lowercase()
             .replace("_xnack", ":xnack")
             .replace("_sramecc", ":sramecc");
+        let text = text.split_once('~').map_or(&*text, |(name, _repeat)| name);
+        // `extract` may put the names of a file and a member first, and those can start with digits too.
+        let extracted = text.rsplit_once("-gfx").and_then(|(before, _)| {
+            let number = before.rsplit('-').next()?;
+            number.parse::<usize>().is_ok().then(|| &text[before.len() - number.len()..])
+        });
+        let text = extracted.unwrap_or(text);
         let (number, rest) =
             text.split_at(text.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(text.len()));
         let target = if number.is_empty() { rest } else { rest.trim_start_matches(['-', ':', '/']) };
@@ -104,5 +111,13 @@ impl Selector {
                 listed(several.iter().map(|(own, _)| own).collect())
             )),
         }
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn an_extracted_name_selects_its_bundle() {
+    for name in ["1-gfx90a:xnack-", "2d_conv-001-gfx90a_xnack-.co", "lib-gfx900-7-001-gfx90a_xnack-~2.co"] {
+        assert_eq!(name.parse::<Selector>().unwrap().to_string(), "1-gfx90a:xnack-");
     }
 }
