@@ -93,6 +93,18 @@ impl<'a> Opening<'a> {
         self.rest.starts_with(':') || self.rest.starts_with("{LITERAL}:")
     }
 
+    /// The keyword of lit's that this is a slip for. Prose may start with one too, as in "RUN lines come first".
+    fn lit_keyword(&self) -> Option<&'static str> {
+        let rest = self.rest.trim();
+        let lacks_colon =
+            rest.starts_with([':', ';']) || rest == "*" || rest.contains(" %s") && rest.contains(" | ");
+        let is_slip = |meant: &&str| match self.has_colon() {
+            true => meant.len() > "RUN".len() && strsim::osa_distance(self.word, meant) == 1,
+            false => self.word == *meant && lacks_colon,
+        };
+        ["RUN", "REQUIRES", "UNSUPPORTED", "XFAIL"].into_iter().find(is_slip)
+    }
+
     /// The word without a sound suffix, if it has one.
     fn stem(&self) -> Option<&'a str> {
         let is_suffix = |at: &usize| {
@@ -139,6 +151,11 @@ impl<'a> Test<'a> {
         let Opening { mark, word, rest } = *opening;
         let stem = opening.stem();
         let in_directive_style = self.marks.contains(mark);
+        if let Some(meant) =
+            opening.lit_keyword().filter(|_| in_directive_style && !self.prefixes.contains(word))
+        {
+            return Some(format!("'{word}' is not read; is it '{meant}:'?"));
+        }
         if !opening.has_colon() {
             // A bare prefix may also open a sentence, as in "GFX9 has no such operand."
             let is_meant = in_directive_style

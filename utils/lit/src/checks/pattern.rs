@@ -125,8 +125,11 @@ impl<'a> Pattern<'a> {
         if self.literal || self.regex.is_none() || words.len().max(actual.len()) > MOST_WORDS {
             return exact(line, folders);
         }
-        let regexes: Vec<_> =
-            words.iter().map(|word| compile(&format!("^{}$", expression(word))).ok()).collect();
+        // The first may be the end of a word, as `:[[@LINE]]:1:` is of a file's name.
+        let start = |index: usize| if index == 0 && words[0].starts_with(':') { "" } else { "^" };
+        let whole =
+            |(index, word): (usize, &String)| compile(&format!("{}{}$", start(index), expression(word))).ok();
+        let regexes: Vec<_> = words.iter().enumerate().map(whole).collect();
         let score = |word: usize, item: usize| {
             let fits =
                 regexes[word].as_ref().is_some_and(|regex| crate::pattern::matches(regex, actual[item]));
