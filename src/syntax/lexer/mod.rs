@@ -363,7 +363,19 @@ impl<'a> Lexer<'a> {
     #[cold]
     pub fn error(&self, message: impl Into<Cow<'static, str>>) -> SyntaxError {
         match FLAW_MESSAGES.get(self.value as usize) {
-            Some(&flaw) if self.is(Token::Invalid) => SyntaxError::new(self.position(), flaw),
+            Some(&flaw) if self.is(Token::Invalid) => {
+                // Many that are pasted in look like a space or a hyphen.
+                let first = self.rest()[..self.rest().len().min(4)]
+                    .utf8_chunks()
+                    .next()
+                    .and_then(|chunk| chunk.valid().chars().next());
+                match first.filter(|character| !character.is_ascii()) {
+                    Some(odd) => {
+                        SyntaxError::new(self.position(), format!("{flaw}: U+{:04X}", u32::from(odd)))
+                    }
+                    None => SyntaxError::new(self.position(), flaw),
+                }
+            }
             _ => SyntaxError::new(self.position(), message),
         }
     }

@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::io::ErrorKind;
 
+use clap::error::{ContextKind, ContextValue};
+
 use crate::{Context, Status, describe_io_error};
 
 /// Parses `args`, taking `-long=x` for `--long=x` and the words in `FILE` for `@FILE`. Every tool has `--version`.
@@ -18,7 +20,7 @@ pub fn parse_args<T: clap::Parser>(
         .map_err(|message| clap::Error::raw(clap::error::ErrorKind::Io, message))
         .and_then(|mut args| {
             double_the_dashes(&mut args, &command);
-            command.try_get_matches_from_mut(args)
+            command.try_get_matches_from_mut(&args).map_err(|answer| name_whole_flag(answer, &args))
         })
         .and_then(|mut matches| T::from_arg_matches_mut(&mut matches));
     parsed.map_err(|answer| print_answer(&answer, context, usage_status))
@@ -34,6 +36,19 @@ pub fn print_answer(answer: &clap::Error, context: &mut Context<'_>, usage_statu
         if is_complaint { (&mut context.stderr, usage_status) } else { (&mut context.stdout, 0) };
     let _ = stream.write_all(text.as_bytes());
     status
+}
+
+/// clap takes an unknown `-long` for a row of letters, and would name only the first.
+fn name_whole_flag(mut answer: clap::Error, args: &[OsString]) -> clap::Error {
+    if let (clap::error::ErrorKind::UnknownArgument, Some(ContextValue::String(letter))) =
+        (answer.kind(), answer.get(ContextKind::InvalidArg))
+        && let Some(whole) = args.iter().filter_map(|arg| arg.to_str()).find(|arg| arg.starts_with(letter))
+        && letter.len() == 2
+    {
+        answer.insert(ContextKind::InvalidArg, ContextValue::String(whole.to_owned()));
+        answer.remove(ContextKind::Suggested);
+    }
+    answer
 }
 
 fn expand_response_files(args: &[OsString], context: &Context<'_>) -> Result<Vec<OsString>, String> {

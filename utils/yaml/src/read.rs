@@ -21,7 +21,7 @@ pub fn read(source: Source<'_>) -> Result<Document, Error> {
 /// Reads all of YAML, with the general parser.
 pub fn read_any(source: Source<'_>) -> Result<Document, Error> {
     let attempt = |text, shifts| Builder::new(source.lines_before, shifts).build(text);
-    match attempt(source.text, Shifts::default()) {
+    let result = match attempt(source.text, Shifts::default()) {
         Err(error)
             if ["indentation", "tab", "block sequence"].iter().any(|word| error.message.contains(word)) =>
         {
@@ -29,6 +29,23 @@ pub fn read_any(source: Source<'_>) -> Result<Document, Error> {
             attempt(&indented, shifts)
         }
         result => result,
+    };
+    result.map_err(|mut error| {
+        error.message +=
+            unseen_cause(source.text, error.position.line.saturating_sub(source.lines_before) as usize);
+        error
+    })
+}
+
+/// What an editor hides on the line of an error, or on the one before it.
+fn unseen_cause(text: &str, line: usize) -> &'static str {
+    let mut near = text.lines().take(line).skip(line.saturating_sub(2));
+    if near.clone().any(|line| line.trim_start_matches(' ').starts_with('\t')) {
+        "; a tab cannot indent YAML"
+    } else if near.any(|line| line.contains('\u{a0}')) {
+        "; there is a no-break space, U+00A0, on this line or the one before"
+    } else {
+        ""
     }
 }
 
