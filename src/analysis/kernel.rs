@@ -14,6 +14,8 @@ use super::extent::Boundaries;
 use super::{Extent, MetadataNote, metadata_notes};
 use crate::container::{Damage, Entry};
 
+const COMPUTE_STAGE: &str = ".cs";
+
 /// A code object with its symbols and metadata read.
 pub struct Program<'data> {
     /// The file.
@@ -155,9 +157,12 @@ impl<'data> Program<'data> {
 
     /// Graphics drivers start plain functions, which PAL's metadata may describe.
     fn shaders(&self) -> Vec<Kernel<'_>> {
-        let stages = self.metadata.iter().flat_map(|document| pal::shaders(document.root()));
-        let described: HashMap<_, _> =
-            stages.filter_map(|shader| Some((shader.kernel.name?, shader.kernel))).collect();
+        let described = self.stages().filter_map(|mut shader| {
+            let lds = &mut shader.kernel.group_segment_fixed_size;
+            *lds = lds.or_else(|| (shader.stage == COMPUTE_STAGE).then(|| self.lds_in_registers())?);
+            Some((shader.kernel.name?, shader.kernel))
+        });
+        let described: HashMap<_, _> = described.collect();
         let functions = self.symbols.iter().filter(|symbol| described.contains_key(symbol.name));
         let mut functions: Vec<_> = functions.collect();
         if functions.is_empty() {
@@ -170,6 +175,24 @@ impl<'data> Program<'data> {
             entry: self.object.place_of(symbol),
         };
         functions.into_iter().map(shader).collect()
+    }
+
+    fn stages(&self) -> impl Iterator<Item = pal::Shader<'_>> {
+        self.metadata.iter().flat_map(|document| pal::shaders(document.root()))
+    }
+
+    /// PAL's older metadata has a compute shader's LDS only in blocks, in a register.
+    fn lds_in_registers(&self) -> Option<u32> {
+        let blocks = self.metadata.iter().find_map(|document| pal::compute_lds_blocks(document.root()))?;
+        Some(blocks * self.target?.processor.lds_block_bytes())
+    }
+
+    /// Whether it is a shader that a driver may add an epilogue to.
+    pub(super) fn is_graphics_stage(&self, kernel: &Kernel<'_>) -> bool {
+        let is_own = |shader: pal::Shader<'_>| {
+            shader.stage == COMPUTE_STAGE && shader.kernel.name == Some(kernel.name)
+        };
+        kernel.header.is_none() && !self.stages().any(is_own)
     }
 
     /// The descriptors and `amd_kernel_code_t` headers, in the order of their symbols.

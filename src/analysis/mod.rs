@@ -12,6 +12,7 @@ mod kernel;
 mod mix;
 mod notes;
 mod occupancy;
+pub(crate) mod preload;
 mod resources;
 mod target;
 pub(crate) mod wave_sizes;

@@ -28,9 +28,9 @@ struct Flags {
     /// A row for each object, with its place, instead of one for each target
     #[arg(long)]
     objects: bool,
-    /// Say whether this GPU finds code, its own or generic; exit with 0 if so and 1 if not
+    /// Say whether this GPU finds code, its own or generic; exit with 0 if so and 1 if not [repeatable]
     #[arg(long, value_name = "GPU", value_parser = parse_target_id, conflicts_with_all = ["objects", "json", "csv"])]
-    runs_on: Option<TargetId>,
+    runs_on: Vec<TargetId>,
     /// With --runs-on, exit with 1 also if only some bundles have code for the GPU
     #[arg(long, requires = "runs_on")]
     every_bundle: bool,
@@ -44,6 +44,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
         Err(status) => return status,
     };
     let mut survey = Survey::new(args, flags.input, context);
+    survey.needs_code_objects = false;
     let mut by_input: Vec<Vec<Item>> = survey.inputs.iter().map(|_| Vec::new()).collect();
     survey.run(context, describe, |(input, item), _| {
         by_input[input].push(item);
@@ -51,9 +52,10 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
     });
 
     let format = flags.format.format(context);
-    let written = if let Some(gpu) = flags.runs_on {
+    let written = if !flags.runs_on.is_empty() {
         let mut text = String::new();
-        for (input, items) in survey.inputs.iter().zip(&by_input).filter(|(_, items)| !items.is_empty()) {
+        let inputs = survey.inputs.iter().zip(&by_input).filter(|(_, items)| !items.is_empty());
+        for ((input, items), &gpu) in inputs.flat_map(|input| std::iter::repeat(input).zip(&flags.runs_on)) {
             let verdict = Verdict::of(items, gpu);
             let name = if by_input.len() > 1 { format!("{}: ", input.name.display()) } else { String::new() };
             text += &format!("{}\n", printable(&(name + &verdict.explanation)));

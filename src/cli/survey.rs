@@ -127,6 +127,8 @@ pub struct Survey {
     pub selection: Selection,
     /// The files that entries came from, also by way of a folder, a URI or a thin archive.
     read: HashSet<Arc<Path>>,
+    /// Whether an input with only other things, such as bitcode, is an error.
+    pub needs_code_objects: bool,
     /// 1 once an error was reported.
     pub status: Status,
 }
@@ -140,6 +142,7 @@ impl Survey {
             inputs: Vec::new(),
             selection: Selection::default(),
             read: HashSet::new(),
+            needs_code_objects: true,
             status: 0,
         };
         for name in &flags.files {
@@ -170,7 +173,11 @@ impl Survey {
             let mut entries = input.entries();
             std::iter::from_fn(move || entries.next().map(|item| (index, entries.pending(), item)))
         });
-        let entries = entries.inspect(|(.., item)| {
+        // For each input: the first of the kinds that it holds, where code objects and damage come first.
+        let mut holds = vec![None::<Content>; self.inputs.len()];
+        let entries = entries.inspect(|(input, _, item)| {
+            let content = item.as_ref().map_or(Content::CodeObject, |entry| entry.slot.content);
+            holds[*input] = Some(holds[*input].map_or(content, |known| known.min(content)));
             self.read.insert(item.as_ref().map_or_else(|damage| &damage.path, |entry| &entry.path).clone());
         });
         let selection = &self.selection;
@@ -189,13 +196,12 @@ impl Survey {
                     None
                 }
             };
-            (input, pending, damage, result)
+            (pending, damage, result)
         };
 
         let mut progress = Progress::new(context);
-        let (mut is_empty, mut is_damaged) = (vec![true; self.inputs.len()], false);
-        let outcome = parallel::map_in_order(entries, examine, |(input, pending, damage, result)| {
-            is_empty[input] = false;
+        let mut is_damaged = false;
+        let outcome = parallel::map_in_order(entries, examine, |(pending, damage, result)| {
             for damage in damage {
                 is_damaged = true;
                 progress.clear(context.stderr);
@@ -210,9 +216,17 @@ impl Survey {
         if outcome.is_err() {
             return self.check(outcome, context);
         }
-        let without_code = self.inputs.iter().zip(is_empty).filter(|(_, is_empty)| *is_empty);
-        let mut errors: Vec<_> =
-            without_code.map(|(input, _)| format!("'{}': no GPU code found", input.name.display())).collect();
+        let lacks = self.inputs.iter().zip(holds).filter_map(|(input, holds)| {
+            let lack = match holds {
+                None => "no GPU code found".to_owned(),
+                Some(other) if other != Content::CodeObject && self.needs_code_objects => {
+                    format!("it holds {other}, but no code object")
+                }
+                Some(_) => return None,
+            };
+            Some(format!("'{}': {lack}", input.name.display()))
+        });
+        let mut errors = Vec::from_iter(lacks);
         errors.extend(self.selection.complaints(&self.inputs));
         errors.into_iter().for_each(|message| self.error(context, message));
     }

@@ -185,7 +185,7 @@ pub static PROCESSORS: [Processor; 53] = [
     Processor::new("gfx10-1-generic", 0x52, Gfx1010).xnack().generic(1),
     Processor::new("gfx10-3-generic", 0x53, Gfx1030).generic(1),
     Processor::new("gfx11-generic", 0x54, Gfx1100).generic(1),
-    Processor::new("gfx12-generic", 0x59, Gfx1200).generic(1),
+    Processor::new("gfx12-generic", 0x59, Gfx1200).more_vgprs().generic(1),
 ];
 
 impl Processor {
@@ -216,6 +216,16 @@ impl Processor {
             Gfx950 => 160 << 10,
             Gfx1250 | Gfx1251 => 320 << 10,
             _ => 64 << 10,
+        }
+    }
+
+    /// The unit in which hardware registers count LDS.
+    pub const fn lds_block_bytes(&self) -> u32 {
+        match self.family {
+            Gfx6 => 256,
+            Gfx950 => 1280,
+            Gfx1250 | Gfx1251 => 2048,
+            _ => 512,
         }
     }
 
@@ -271,5 +281,14 @@ impl Processor {
 impl fmt::Display for Processor {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(self.name)
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn a_generic_target_has_the_registers_that_all_its_processors_have() {
+    for generic in PROCESSORS.iter().filter(|processor| processor.generic_version.is_some()) {
+        let mut members = PROCESSORS.iter().filter(|member| member.generic_target == Some(generic.name));
+        assert_eq!(generic.has_more_vgprs, members.all(|member| member.has_more_vgprs), "{generic}");
     }
 }

@@ -63,6 +63,14 @@ fn wave_size_in_registers(pipeline: Value<'_>, stage: &str) -> Option<u32> {
     Some(if registers.any(|(number, value)| number == register && value >> bit & 1 != 0) { 32 } else { 64 })
 }
 
+/// The `LDS_SIZE` field of `COMPUTE_PGM_RSRC2`, if the metadata sets that register.
+pub fn compute_lds_blocks(root: Value<'_>) -> Option<u32> {
+    const COMPUTE_PGM_RSRC2: u64 = 0x2e13;
+    registers(root)
+        .find(|&(number, _)| number == COMPUTE_PGM_RSRC2)
+        .map(|(_, value)| value as u32 >> 15 & 0x1ff)
+}
+
 /// The register numbers and values of a MessagePack note.
 pub fn registers(root: Value<'_>) -> impl Iterator<Item = (u64, u64)> {
     pipelines(root).flat_map(registers_of)

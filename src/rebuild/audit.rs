@@ -9,6 +9,7 @@ use super::lossy;
 use super::row::{Text, row, words};
 use super::survey::{Function, Usage};
 use crate::analysis::agreement::{Disagreement, Size, disagreements};
+use crate::analysis::preload::PRELOAD_ENTRY;
 use crate::analysis::{Allocation, ENTRY_ALIGNMENT, Kernel, Program};
 
 words! {
@@ -28,6 +29,7 @@ words! {
         Descriptor = "descriptor",
         Metadata = "metadata",
         Entry = "entry",
+        PreloadEntry = "preload_entry",
     }
 }
 
@@ -71,7 +73,7 @@ impl Finding {
             Rule::Kernarg => [".amdhsa_kernarg_size", "kernarg_segment_byte_size"],
             Rule::WaveSize => [".amdhsa_wavefront_size32", "enable_wavefront_size32"],
             Rule::DynamicStack => [".amdhsa_uses_dynamic_stack", "is_dynamic_callstack"],
-            Rule::Descriptor | Rule::Metadata | Rule::Entry => return None,
+            Rule::Descriptor | Rule::Metadata | Rule::Entry | Rule::PreloadEntry => return None,
         })
     }
 
@@ -97,6 +99,7 @@ impl Finding {
             Rule::Descriptor => "is in the metadata, but its .symbol is no descriptor; add an .amdhsa_kernel block or remove the entry".to_owned(),
             Rule::Metadata => "has no entry in the metadata; add one to .amdgpu_metadata".to_owned(),
             Rule::Entry => format!("does not start at a multiple of {ENTRY_ALIGNMENT} in code; put .p2align 8 before it"),
+            Rule::PreloadEntry => format!("preloads arguments, so its body must start {PRELOAD_ENTRY} bytes in; put .p2align 8 between its prologue and its body"),
         };
         format!("kernel '{}' {problem}", lossy(&self.kernel.0))
     }
@@ -130,6 +133,9 @@ pub fn audit(program: &Program<'_>, functions: &[Function]) -> Vec<Finding> {
         };
         if kernel.entry.and_then(address).is_none_or(|address| address % ENTRY_ALIGNMENT != 0) {
             report(Rule::Entry, 0, 0);
+        }
+        if program.misses_preload_entry(&kernel) {
+            report(Rule::PreloadEntry, 0, 0);
         }
         check_registers(
             &descriptor,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use gfxobj_code_object::{CodeObject, ELFOSABI_AMDGPU_MESA3D, ELFOSABI_AMDGPU_PAL};
-use gfxobj_gpu::TargetId;
+use gfxobj_gpu::{Setting, TargetId};
 
 use super::{Cell, Column, counted};
 use crate::analysis::{Fit, Target};
@@ -37,6 +37,25 @@ impl Item {
         };
         let (path, slot) = (entry.path.clone(), entry.slot.clone());
         Self { path, slot, target, kernels, version, format, name: entry.to_string(), uri: entry.uri() }
+    }
+
+    /// The runtime picks an entry by its ID and then checks the object's own target, so both must fit.
+    fn loaded_for(&self) -> Option<TargetId> {
+        let own = self.target.id().filter(|_| self.slot.content == Content::CodeObject)?;
+        let Some(claimed) = self.slot.claimed_target().and_then(|name| Target::named(name).id()) else {
+            return Some(own);
+        };
+        let both = |own: Setting, claimed: Setting| match (own.switch(), claimed.switch()) {
+            (None, Some(_)) => Some(claimed),
+            (one, other) => (other.is_none() || one == other).then_some(own),
+        };
+        let processor = claimed.processor;
+        (processor == own.processor || processor.generic_target == Some(own.processor.name)).then_some(())?;
+        Some(TargetId {
+            processor,
+            xnack: both(own.xnack, claimed.xnack)?,
+            sramecc: both(own.sramecc, claimed.sramecc)?,
+        })
     }
 
     fn compression(&self) -> Cell<'_> {
@@ -140,13 +159,12 @@ impl Verdict {
                 item.slot.layers.iter().any(|layer| matches!(layer.kind, LayerKind::Bundle { .. }));
             choices.entry((&item.path, is_bundled.then_some(item.slot.group))).or_default().push(item);
         }
-        let code_target = |item: &Item| item.target.id().filter(|_| item.slot.content == Content::CodeObject);
         let is_portable = |item: &Item| {
             item.slot.content == Content::SpirV && item.slot.claimed_target() == Some(PORTABLE_TARGET)
         };
         let fit = |offered: &[&Item]| match offered.iter().any(|item| is_portable(item)) {
             true => Fit::Yes,
-            false => Fit::of(&Vec::from_iter(offered.iter().filter_map(|item| code_target(item))), gpu),
+            false => Fit::of(&Vec::from_iter(offered.iter().filter_map(|item| item.loaded_for())), gpu),
         };
         let fits: Vec<_> =
             choices.values().map(|offered| fit(offered)).filter(|fit| *fit != Fit::No).collect();

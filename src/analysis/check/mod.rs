@@ -67,6 +67,9 @@ impl<'a, 'data> Checker<'a, 'data> {
         if let Some(descriptor) = &descriptor {
             check_descriptor(descriptor, kernel, &mut report);
         }
+        if self.program.misses_preload_entry(kernel) {
+            report(Rule::MissesPreloadEntry, Rule::MissesPreloadEntry.meaning().to_owned());
+        }
         if *budget != Budget::default() {
             check_budget(budget, &self.program.resources(kernel), &mut report);
         }
@@ -76,6 +79,9 @@ impl<'a, 'data> Checker<'a, 'data> {
             report(Rule::BadEntryPoint, reason);
         } else if let Some(flow) = Flow::of_kernel(self.program, self.destinations, kernel) {
             self.check_code(&flow, descriptor.as_ref().map(Allocation::of), &mut findings);
+            if self.program.is_graphics_stage(kernel) {
+                findings.retain(|finding| finding.rule != Rule::RunsOffEnd);
+            }
         }
         findings.sort_by_key(|finding| (finding.rule.severity(), finding.address));
         findings

@@ -70,6 +70,7 @@ rules! {
     WaveSizeDiffers, "wave-size-differs", Warning, "descriptor and metadata give different wave sizes";
     RegisterCountDiffers, "register-count-differs", Warning, "the metadata counts more registers than the descriptor allocates";
     VgprOverlapsAgprs, "vgpr-overlaps-agprs", Warning, "a VGPR past the accumulator offset is also an AGPR";
+    MissesPreloadEntry, "misses-preload-entry", Warning, "arguments are preloaded, but the body does not start 256 bytes in";
     UnfollowedJump, "unfollowed-jump", Warning, "code that only an indirect jump may reach is not checked";
     UnknownProcessor, "unknown-processor", Warning, "the processor is unknown, so code and descriptor are not checked";
 }

@@ -8,17 +8,14 @@ mod register_set;
 use std::ops::Range;
 
 use gfxobj_code_object::Place;
-use gfxobj_descriptor::Key;
 use gfxobj_isa::{Action, InstructionSet, Role, Storage, Traits, VgprBanks};
 
 pub use liveness::{Caveat, Liveness};
 pub use loops::Loop;
 pub use register_set::{Pressure, RegisterSet};
 
+use super::preload::PRELOAD_ENTRY;
 use super::{Code, Destination, Destinations, Extent, Kernel, Program, Step};
-
-/// Firmware that preloads a kernel's arguments starts it this far in.
-const PRELOAD_ENTRY: u64 = 256;
 
 /// A function's code, cut into basic blocks.
 pub struct Flow<'data> {
@@ -80,10 +77,8 @@ impl<'data> Flow<'data> {
         destinations: &Destinations<'_, 'data>,
         kernel: &Kernel<'_>,
     ) -> Option<Self> {
-        let preloads = program.descriptor(kernel).is_some_and(|it| it.get(Key::KernargPreloadLength) != 0);
         let set = InstructionSet::new(program.subtarget(kernel)?);
-        let has_second_entry = preloads && set.family() < gfxobj_gpu::Family::Gfx1250;
-        let entries: &[u64] = if has_second_entry { &[0, PRELOAD_ENTRY] } else { &[0] };
+        let entries: &[u64] = if program.has_preload_entry(kernel) { &[0, PRELOAD_ENTRY] } else { &[0] };
         Some(Self::new(program.extent(kernel.entry?)?, set, destinations, entries))
     }
 

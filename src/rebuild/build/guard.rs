@@ -134,10 +134,12 @@ impl Job<'_> {
                 .is_some_and(|allowed| allowed.iter().any(|earlier| earlier.covers(finding)))
         });
         // In plain source the metadata's counts are often rough, and no loader reads them.
+        let is_plain = self.directives.header.is_none();
         let is_mild = |finding: &Finding| {
-            self.directives.header.is_none()
-                && matches!(finding.rule, Some(Rule::VgprCount | Rule::SgprCount))
+            is_plain && matches!(finding.rule, Some(Rule::VgprCount | Rule::SgprCount | Rule::PreloadEntry))
         };
+        // Compilers allocate spare registers to keep the occupancy down.
+        findings.retain(|it| !(is_plain && it.rule == Some(Rule::VgprCount) && it.needs <= it.has));
         findings.sort_by_key(is_mild);
         for finding in findings.iter().take(MOST_OF_A_KIND) {
             let (directive, position) = self.line_to_change(finding);

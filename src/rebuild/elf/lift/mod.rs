@@ -81,12 +81,15 @@ impl<'data> Lifter<'_, 'data> {
 
     /// Whether a section holds addresses of code, or numbers of symbols, in a form that is not rewritten.
     fn is_tied(&self, section: &FileSection<'_>) -> bool {
+        // Relocations count in its decompressed bytes.
+        let is_compressed = |patched: &FileSection<'_>| patched.flags.0 & elf::SHF_COMPRESSED.0 != 0;
         let prefixes = [".debug", ".zdebug", ".eh_frame", ".stack_sizes", ".gdb_index", ".gnu_debug"];
         prefixes.iter().any(|prefix| section.name.starts_with(prefix.as_bytes()))
             || section.kind == SHT_LLVM_BB_ADDR_MAP
             || [elf::SHT_REL, elf::SHT_RELA].contains(&section.kind)
                 && !section.is_allocated()
-                && !self.object.is_relocatable()
+                && (!self.object.is_relocatable()
+                    || self.object.sections.get(section.info as usize).is_some_and(is_compressed))
     }
 
     fn sections(&mut self) -> Result<(), String> {
