@@ -82,15 +82,15 @@ fn programs() -> Vec<Tool> {
 
 /// Runs the tool that the program's own name selects, or else its first argument.
 pub fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
-    let program = args.first().map(Path::new).and_then(Path::file_stem).and_then(OsStr::to_str);
-    if let Some(tool) = TOOLS.iter().find(|tool| program.is_some_and(|name| tool.links.contains(&name))) {
+    let program = args.first().map(Path::new).and_then(Path::file_stem).unwrap_or_default();
+    if let Some(tool) = TOOLS.iter().find(|tool| tool.links.iter().any(|&link| program == link)) {
         return (tool.run)(args, context);
     }
     if let [_, name, rest @ ..] = args
         && let Some(tool) = TOOLS.iter().find(|tool| name == tool.name)
     {
-        let called = OsString::from(format!("gfxobj {}", tool.name));
-        return (tool.run)(&[&[called], rest].concat(), context);
+        let called = OsString::from_iter([OsStr::new("gfxobj "), name]);
+        return (tool.run)(&Vec::from_iter([called].into_iter().chain(rest.iter().cloned())), context);
     }
     explain(args, context)
 }

@@ -27,20 +27,19 @@ fn advise(block: *mut u8, size: usize) {
     }
 }
 
-// Inlined everywhere, the test of the size would add a tenth to the program.
 // SAFETY: every call goes to `System` unchanged, and its result comes back unchanged.
 unsafe impl GlobalAlloc for HugePages {
-    #[inline(never)]
+    #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         advised(unsafe { System.alloc(layout) }, layout.size())
     }
 
-    #[inline(never)]
+    #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         advised(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
-    #[inline(never)]
+    #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         advised(unsafe { System.realloc(block, layout, size) }, size)
     }
