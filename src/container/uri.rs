@@ -29,20 +29,16 @@ pub(super) fn parse(text: &str) -> Option<Result<(PathBuf, Slice), String>> {
 fn slice(parameters: &str) -> Result<Slice, String> {
     let mut slice = Slice::default();
     for parameter in parameters.split('&').filter(|parameter| !parameter.is_empty()) {
-        match parameter.split_once('=').and_then(|(key, value)| Some((key, c_number(value)?))) {
+        match parameter
+            .split_once('=')
+            .and_then(|(key, value)| Some((key, gfxobj_yaml::parse_unsigned(value)?)))
+        {
             Some(("offset", offset)) => slice.offset = offset,
             Some(("size", size)) => slice.size = Some(size),
             _ => return Err(format!("expected offset=NUMBER or size=NUMBER, found '{parameter}'")),
         }
     }
     Ok(slice)
-}
-
-fn c_number(text: &str) -> Option<u64> {
-    match text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {
-        Some(digits) => u64::from_str_radix(digits, 16).ok(),
-        None => u64::from_str_radix(text, if text.starts_with('0') { 8 } else { 10 }).ok(),
-    }
 }
 
 /// ROCm's `file://` URI for a range of a file.

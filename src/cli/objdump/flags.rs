@@ -1,6 +1,5 @@
 //! llvm-objdump's flags, and what they ask for.
 
-use std::num::ParseIntError;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Parser, ValueEnum};
@@ -173,13 +172,8 @@ struct Style {
     disassembler_color: Option<String>,
 }
 
-fn number(text: &str) -> Result<u64, ParseIntError> {
-    match text.as_bytes() {
-        [b'0', b'x' | b'X', ..] => u64::from_str_radix(&text[2..], 16),
-        [b'0', b'b' | b'B', ..] => u64::from_str_radix(&text[2..], 2),
-        [b'0', ..] => u64::from_str_radix(text, 8),
-        _ => text.parse(),
-    }
+fn number(text: &str) -> Result<u64, &'static str> {
+    gfxobj_yaml::parse_unsigned(text).ok_or("expected a number, as in 4096 or 0x1000")
 }
 
 impl Asked {

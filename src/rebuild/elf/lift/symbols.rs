@@ -114,10 +114,8 @@ impl<'data> Lifter<'_, 'data> {
             match self.image.sections[section.index].row.role() {
                 Role::Group => self.image.sections[section.index].row.signature = id(section.info.into()),
                 Role::Significant => {
-                    let numbers = self.bytes(section.index).split_inclusive(|byte| byte & 0x80 == 0);
-                    let numbers = numbers.map(|bytes| {
-                        bytes.iter().rev().fold(0, |value, byte| value << 7 | u64::from(byte & 0x7f))
-                    });
+                    let mut rest = gimli::EndianSlice::new(self.bytes(section.index), gimli::LittleEndian);
+                    let numbers = std::iter::from_fn(|| gimli::leb128::read::unsigned(&mut rest).ok());
                     self.image.sections[section.index].row.symbols = numbers.filter_map(id).collect();
                 }
                 _ => {}
