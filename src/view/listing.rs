@@ -18,7 +18,17 @@ pub struct Line {
     pub target: Option<String>,
     /// What the address that this instruction completes, or its relocated literal, stands for.
     pub pointee: Option<String>,
+    /// What `pointee`, or else `target`, stands for.
+    pub(super) referent: Option<Referent>,
     pub loses_program_counter: bool,
+}
+
+#[derive(Clone)]
+pub(super) enum Referent {
+    /// A symbol, perhaps with a distance.
+    Named(String),
+    /// Known only by where it is, if it is anywhere.
+    Unnamed(Option<Place>),
 }
 
 impl Line {
@@ -53,18 +63,24 @@ pub(super) fn spelt_lines(
     let (code, section) = (&flow.code, flow.code.start.section);
     let namer = Namer::new(program, destinations, code, spelling);
     let base = program.object.sections.get(section).map_or(0, |section| section.address);
-    let name = |destination| printable(&namer.name(destination)).into_owned();
+    let name = |destination, prefix: &str| {
+        let (name, is_symbol) = namer.name(destination);
+        let name = format!("{prefix}{}", printable(&name));
+        let place = if let Destination::Place(place) = destination { Some(place) } else { None };
+        let referent = if is_symbol { Referent::Named(name.clone()) } else { Referent::Unnamed(place) };
+        (name, referent)
+    };
     let mut pointees = HashMap::new();
     for reference in &code.references {
         let (destination, through_got) = destinations.of_reference(section, reference);
         let prefix = if through_got { "GOT entry of " } else { "" };
-        pointees.insert(reference.completed_at, format!("{prefix}{}", name(destination)));
+        pointees.insert(reference.completed_at, name(destination, prefix));
     }
     let terms = code.references.iter().flat_map(|reference| [Some(reference.low), reference.high]);
     let terms = HashSet::<_>::from_iter(terms.flatten().map(|term| term.offset));
     for (offset, destination) in destinations.of_literals(code).filter(|(offset, _)| !terms.contains(offset))
     {
-        pointees.entry(offset).or_insert_with(|| name(destination));
+        pointees.entry(offset).or_insert_with(|| name(destination, ""));
     }
     let mut buffer = gfxobj_syntax::Line::default();
     let mut lines = Vec::with_capacity(code.steps.len());
@@ -83,12 +99,16 @@ pub(super) fn spelt_lines(
             }
             None => data(step.bytes),
         };
+        let (target, branched_to) =
+            step.branch_target().map(|target| name(destinations.of_branch(place, target), "")).unzip();
+        let (pointee, pointed_at) = pointees.remove(&step.offset).unzip();
         lines.push(Line {
             address: base.wrapping_add(step.offset),
             label: namer.labels.get(&place).map(|label| printable(label).into_owned()),
             text,
-            target: step.branch_target().map(|target| name(destinations.of_branch(place, target))),
-            pointee: pointees.remove(&step.offset),
+            target,
+            pointee,
+            referent: pointed_at.or(branched_to),
             loses_program_counter: false,
         });
     }
@@ -143,7 +163,12 @@ impl<'a> Namer<'a> {
         Self { program, destinations, spelling, labels }
     }
 
-    fn name(&self, destination: Destination<'_>) -> String {
+    /// With whether the name is a symbol's that lasts from one build to the next.
+    fn name(&self, destination: Destination<'_>) -> (String, bool) {
+        let lasting = |name: String| {
+            let lasts = !name.starts_with(".L");
+            (name, lasts)
+        };
         let past = |name: String, distance: i64| match distance {
             0 => name,
             ..0 => format!("{name}-{:#x}", distance.unsigned_abs()),
@@ -151,22 +176,26 @@ impl<'a> Namer<'a> {
         };
         let place = match destination {
             Destination::Place(place) => place,
-            Destination::Import(name, distance) => return past(symbol_name(name, self.spelling), distance),
-            Destination::Nowhere(address) => return format!("{address:#x}, outside every section"),
+            Destination::Import(name, distance) => {
+                return lasting(past(symbol_name(name, self.spelling), distance));
+            }
+            Destination::Nowhere(address) => return (format!("{address:#x}, outside every section"), false),
         };
         if let Some(label) = self.labels.get(&place) {
-            return label.clone();
+            return lasting(label.clone());
         }
         match self
             .destinations
             .symbol_before(place)
             .filter(|(symbol, distance)| symbol.size == 0 || *distance < symbol.size)
         {
-            Some((symbol, distance)) => past(symbol_name(symbol.name, self.spelling), distance.cast_signed()),
+            Some((symbol, distance)) => {
+                lasting(past(symbol_name(symbol.name, self.spelling), distance.cast_signed()))
+            }
             None => {
                 let section =
                     self.program.object.sections.get(place.section).map_or(&[][..], |section| section.name);
-                past(String::from_utf8_lossy(section).into_owned(), place.offset.cast_signed())
+                (past(String::from_utf8_lossy(section).into_owned(), place.offset.cast_signed()), false)
             }
         }
     }

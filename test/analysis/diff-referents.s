@@ -12,6 +12,11 @@
 // RUN: gfxobj build --mcpu gfx900 old.s -o old.co && gfxobj build --mcpu gfx900 new.s -o new.co
 // RUN: not gfxobj diff old.co new.co --code | FileCheck %s
 
+// A name that is stripped is no change.
+// RUN: sed -e 's/gotpcrel32/rel32/' -e '$a .rodata\n_Z1fi: .long 1' old.s > named.s && sed s/_Z1fi/.Lf/ named.s > bare.s
+// RUN: gfxobj build --mcpu gfx900 named.s -o named.co && gfxobj build --mcpu gfx900 bare.s -o bare.co
+// RUN: gfxobj diff named.co bare.co
+
 // CHECK: - s_{{.*}}f(int)
 // CHECK: + s_{{.*}}f(double)
 

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use gfxobj_code_object::Place;
 use gfxobj_demangle::Demangled;
 use gfxobj_isa::{InstructionSet, Traits};
 use regex::{Captures, Regex};
@@ -11,7 +12,7 @@ use similar::{Algorithm, DiffTag};
 
 use super::Options;
 use crate::analysis::{Destinations, Flow, Kernel, Mix, Program};
-use crate::view::listing::{self, Line};
+use crate::view::listing::{self, Line, Referent};
 
 const CONTEXT_LINES: usize = 3;
 /// After this, the diff is still right but may be longer than it need be.
@@ -34,6 +35,12 @@ struct Row {
     stride: Option<isize>,
 }
 
+impl Row {
+    fn name(&self) -> Option<&str> {
+        if let Some(Referent::Named(name)) = &self.line.referent { Some(name) } else { None }
+    }
+}
+
 impl<'a> Side<'a> {
     pub fn new(
         program: &'a Program<'a>,
@@ -45,6 +52,13 @@ impl<'a> Side<'a> {
 
     pub fn mix(&self) -> Mix {
         Mix::of(&self.flow.code)
+    }
+
+    /// The first bytes of what has no name, unless it is code.
+    fn data_at(&self, place: Option<Place>) -> Option<&[u8]> {
+        let object = &self.program.object;
+        object.sections.get(place?.section).filter(|section| !section.is_code())?;
+        object.bytes_from(place?).map(|bytes| &bytes[..bytes.len().min(4)])
     }
 
     fn rows(&self, ignores_registers: bool) -> Vec<Row> {
@@ -78,14 +92,8 @@ impl<'a> Side<'a> {
             if let Some(pattern) = REGISTER.as_ref().filter(|_| ignores_registers) {
                 *key = pattern.replace_all(key, without_number).into_owned();
             }
-            // A name that starts with a dot is a numbered label, or a section and an offset in it.
-            let outside = line.target.iter().filter(|_| stride.is_none());
-            for name in outside.chain(&line.pointee) {
-                key.push_str(if name.starts_with('.') {
-                    name.split(['+', 'L']).next().unwrap_or(name)
-                } else {
-                    name
-                });
+            if stride.is_some() {
+                line.referent = None;
             }
         }
         rows.into_iter().zip(&code.steps).filter(|(_, step)| !step.is_padding).map(|(row, _)| row).collect()
@@ -100,11 +108,27 @@ fn without_number(register: &Captures<'_>) -> String {
 
 /// Whether the code differs and, if it was asked for, how.
 pub(super) fn compare(old: &Side<'_>, new: &Side<'_>, options: Options) -> (bool, String) {
-    let [old, new] = [old, new].map(|side| side.rows(options.ignores_registers));
+    let sides = [old, new];
+    let [old, new] = sides.map(|side| side.rows(options.ignores_registers));
     // An insertion changes the strides of the branches around it, so they count only if nothing else does.
     let reads_alike = old.iter().map(|row| &row.key).eq(new.iter().map(|row| &row.key));
-    let [old_keys, new_keys] = [&old, &new]
-        .map(|rows| Vec::from_iter(rows.iter().map(|row| (&row.key, row.stride.filter(|_| reads_alike)))));
+    // Then each instruction has its partner too. Stripping a name, or moving data, changes nothing.
+    let refers_elsewhere = |(old, new): (&Row, &Row)| match (&old.line.referent, &new.line.referent) {
+        (Some(Referent::Named(old)), Some(Referent::Named(new))) => old != new,
+        (Some(Referent::Unnamed(old)), Some(Referent::Unnamed(new))) if old != new => {
+            sides[0].data_at(*old).zip(sides[1].data_at(*new)).is_some_and(|(old, new)| old != new)
+        }
+        (old, new) => old.is_some() != new.is_some(),
+    };
+    let [old_keys, new_keys] = if reads_alike {
+        let is_changed = Vec::from_iter(old.iter().zip(&new).map(refers_elsewhere));
+        [(&old, None), (&new, Some(""))].map(|(rows, mark)| {
+            let rows = rows.iter().zip(&is_changed);
+            Vec::from_iter(rows.map(|(row, &is_changed)| (&row.key, row.stride, mark.filter(|_| is_changed))))
+        })
+    } else {
+        [&old, &new].map(|rows| Vec::from_iter(rows.iter().map(|row| (&row.key, None, row.name()))))
+    };
     if old_keys == new_keys || !options.shows_code {
         return (old_keys != new_keys, String::new());
     }
