@@ -288,3 +288,30 @@ fn is_read_after(code: &Code<'_>, index: usize, register: u32) -> bool {
     }
     false
 }
+
+impl Code<'_> {
+    /// Whether a finished address is the base of a further scalar sum, as in a table or a computed jump.
+    pub(crate) fn adds_to(&self, reference: &Reference) -> bool {
+        let scalars = |instruction: &Instruction, role| match instruction.value(instruction.operand(role)?) {
+            Value::Registers(registers) if registers.file == gfxobj_isa::File::Sgpr => {
+                Some(registers.numbers())
+            }
+            _ => None,
+        };
+        let rest = self.index_at(reference.completed_at).map_or(&[][..], |index| &self.steps[index..]);
+        let mut instructions =
+            rest.iter().take_while(|step| !step.leaves()).filter_map(|step| step.instruction.as_ref());
+        let Some(address) = instructions.next().and_then(|last| scalars(last, Role::Sdst)) else {
+            return false;
+        };
+        let overlaps = |instruction, role| {
+            scalars(instruction, role)
+                .is_some_and(|other| other.start < address.end && address.start < other.end)
+        };
+        let is_read = |instruction| overlaps(instruction, Role::Src0) || overlaps(instruction, Role::Src1);
+        let user = instructions.find(|instruction| is_read(instruction) || overlaps(instruction, Role::Sdst));
+        user.is_some_and(|user| {
+            is_read(user) && ["s_add", "s_sub"].iter().any(|stem| user.mnemonic().name().starts_with(stem))
+        })
+    }
+}

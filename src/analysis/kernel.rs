@@ -15,6 +15,7 @@ use super::{Extent, MetadataNote, metadata_notes};
 use crate::container::{Damage, Entry};
 
 const COMPUTE_STAGE: &str = ".cs";
+const MESA_COMPUTE_PGM_RSRC1: u64 = 0xb848;
 
 /// A code object with its symbols and metadata read.
 pub struct Program<'data> {
@@ -192,7 +193,12 @@ impl<'data> Program<'data> {
         let is_own = |shader: pal::Shader<'_>| {
             shader.stage == COMPUTE_STAGE && shader.kernel.name == Some(kernel.name)
         };
-        kernel.header.is_none() && !self.stages().any(is_own)
+        let mesa =
+            self.object.section_by_name(b".AMDGPU.config").and_then(|it| self.object.contents(it).ok());
+        let mut mesa_registers = pal::register_pairs(mesa.unwrap_or_default());
+        kernel.header.is_none()
+            && !self.stages().any(is_own)
+            && !mesa_registers.any(|(at, _)| at == MESA_COMPUTE_PGM_RSRC1)
     }
 
     /// The descriptors and `amd_kernel_code_t` headers, in the order of their symbols.

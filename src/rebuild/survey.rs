@@ -8,7 +8,7 @@ use gfxobj_code_object::{KernelHeader, Place};
 use gfxobj_descriptor::{Descriptor, KernelCode};
 use gfxobj_gpu::{Subtarget, WaveSize};
 use gfxobj_isa::NOP;
-use gfxobj_isa::{File, Instruction, InstructionSet, Role, Special, Traits, Value, VgprBanks};
+use gfxobj_isa::{File, Instruction, InstructionSet, Special, Traits, Value, VgprBanks};
 
 use crate::analysis::wave_sizes::WaveSizes;
 use crate::analysis::{Code, Extent, Program, Reference, without_padding};
@@ -277,32 +277,12 @@ impl Function {
             let into_code = code.references.iter().filter(|reference| {
                 reference.distance != 0 && reference.target_offset() < section.len() as u64
             });
+            // A label keeps the base of a computed jump right, but not the distances from it.
             self.unresolved.extend(
-                into_code.filter(|reference| is_added_to(&code, reference)).map(|reference| reference.anchor),
+                into_code.filter(|reference| code.adds_to(reference)).map(|reference| reference.anchor),
             );
             self.references = code.references;
         }
         self
     }
-}
-
-/// Whether a finished address is the base of a further sum, as in a computed jump. A label keeps the base
-/// right, but not the distances from it.
-fn is_added_to(code: &Code<'_>, reference: &Reference) -> bool {
-    let scalars = |instruction: &Instruction, role| match instruction.value(instruction.operand(role)?) {
-        Value::Registers(registers) if registers.file == File::Sgpr => Some(registers.numbers()),
-        _ => None,
-    };
-    let rest = code.index_at(reference.completed_at).map_or(&[][..], |index| &code.steps[index..]);
-    let mut instructions =
-        rest.iter().take_while(|step| !step.leaves()).filter_map(|step| step.instruction.as_ref());
-    let Some(address) = instructions.next().and_then(|last| scalars(last, Role::Sdst)) else { return false };
-    let overlaps = |instruction, role| {
-        scalars(instruction, role).is_some_and(|other| other.start < address.end && address.start < other.end)
-    };
-    let is_read = |instruction| overlaps(instruction, Role::Src0) || overlaps(instruction, Role::Src1);
-    let user = instructions.find(|instruction| is_read(instruction) || overlaps(instruction, Role::Sdst));
-    user.is_some_and(|user| {
-        is_read(user) && ["s_add", "s_sub"].iter().any(|stem| user.mnemonic().name().starts_with(stem))
-    })
 }

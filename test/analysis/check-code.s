@@ -74,9 +74,14 @@ begin lds
   s_endpgm
 finish lds, 4, 8, .amdhsa_group_segment_fixed_size, 65540
 
-// A long branch passes over data, and a trap needs nothing after it.
+// A long branch passes over data, an index may lead back into a segment, and a trap needs nothing after it.
 // SOUND: checked 1 kernel: 0 errors, 0 warnings
 begin sound
+  s_getpc_b64 s[6:7]
+  s_add_u32 s6, s6, 0x100000
+  s_addc_u32 s7, s7, 0
+  s_add_u32 s6, s6, s2
+  s_addc_u32 s7, s7, 0
   s_getpc_b64 s[4:5]
 1:
   s_add_u32 s4, s4, 2f-1b

@@ -91,7 +91,11 @@ impl<'data> Checker<'_, 'data> {
                 continue;
             }
             match self.destinations.of_reference(flow.code.start.section, reference).0 {
-                Destination::Nowhere(to) if !self.segments.iter().any(|segment| segment.contains(&to)) => {
+                // Compilers fold the constant part of an index into a table's address.
+                Destination::Nowhere(to)
+                    if !self.segments.iter().any(|segment| segment.contains(&to))
+                        && !flow.code.adds_to(reference) =>
+                {
                     summary.findings.push(Finding {
                         rule: Rule::AddressOutsideSegments,
                         address: Some(base.wrapping_add(reference.completed_at)),

@@ -41,6 +41,9 @@ pub struct Budget {
     pub min_occupancy: Option<u32>,
 }
 
+/// A segment is mapped from the start of its first page, which is where `table[n - 1]` may point.
+const PAGE: u64 = 4096;
+
 /// Checks the kernels of one code object, and each function that they call once.
 pub struct Checker<'a, 'data> {
     program: &'a Program<'data>,
@@ -54,7 +57,8 @@ impl<'a, 'data> Checker<'a, 'data> {
     pub fn new(program: &'a Program<'data>, destinations: &'a Destinations<'a, 'data>) -> Self {
         let loaded =
             program.object.segments().unwrap_or_default().into_iter().filter(|it| it.kind == PT_LOAD);
-        let segments = loaded.map(|it| it.address..=it.address.saturating_add(it.memory_size)).collect();
+        let segments =
+            loaded.map(|it| it.address & !(PAGE - 1)..=it.address.saturating_add(it.memory_size)).collect();
         Self { program, destinations, segments, functions: HashMap::new() }
     }
 

@@ -1,5 +1,6 @@
 //! From source to a code object, with no linker.
 
+mod constructors;
 mod directives;
 mod guard;
 mod link;
@@ -159,7 +160,13 @@ pub fn build(name: &str, source: &[u8], given: &BuildOptions<'_>) -> Built {
     let directives = RefCell::new(Directives::new(options.subtarget));
     let mut assembly = assemble_with(name, source, &options, &directives);
     let mut built = Built { bytes: None, messages: assembly.diagnostics.drain(..).map(message).collect() };
-    let Some(object) = assembly.object.take() else { return built };
+    let Some(mut object) = assembly.object.take() else { return built };
+    if directives.borrow().header.is_none()
+        && let Err(cause) = constructors::define_bounds(&mut object)
+    {
+        built.messages.push(placed(cause.into(), None));
+        return built;
+    }
 
     let job = guard::Job {
         source,

@@ -46,6 +46,8 @@ pub struct Addresses {
     marks: Vec<Vec<(u64, Mark)>>,
     /// The symbol that best names a place, with whether only this object can define it.
     named: HashMap<Place, (usize, bool)>,
+    /// Where the symbols that start at each place end.
+    ends: BTreeMap<Place, u64>,
     /// In a relocatable file, the symbols that labels give way to.
     pub section_symbols: HashSet<usize>,
     pub remarks: BTreeMap<Place, Remark>,
@@ -170,6 +172,8 @@ impl Addresses {
         addresses.find_kernels(subject);
         for (index, symbol) in image.symbols.iter().enumerate() {
             let Some(place) = subject.label_place(symbol) else { continue };
+            let end = addresses.ends.entry(place).or_default();
+            *end = place.offset.saturating_add(symbol.size).max(*end);
             if !addresses.descriptors.contains_key(&index) {
                 addresses.mark(place, Mark::Start(index));
                 let end = Place { offset: place.offset.saturating_add(symbol.size), ..place };
@@ -230,6 +234,18 @@ impl Addresses {
 
     pub(super) fn name(&mut self, subject: &Subject<'_, '_>, place: Place) -> String {
         self.symbol_at(subject, place).map_or_else(|| self.new_label(subject, place), |id| id.0.clone())
+    }
+
+    /// The start of the next symbol, if a place in data lies in the padding before it.
+    pub(super) fn padded_symbol(&self, subject: &Subject<'_, '_>, place: Place) -> Option<Place> {
+        let row = &subject.image.sections[place.section].row;
+        let before = self.ends.range(Place { offset: 0, ..place }..=place).next_back();
+        let (&next, _) = self.ends.range(place..).next().filter(|(next, _)| next.section == place.section)?;
+        let gap = subject.bytes(place.section).get(place.offset as usize..next.offset as usize);
+        let is_padding = (1..row.align).contains(&(next.offset - place.offset))
+            && gap.unwrap_or_default().iter().all(|&byte| byte == 0)
+            && before.is_none_or(|(_, &end)| end <= place.offset);
+        (is_padding && !row.has(elf::SHF_EXECINSTR)).then_some(next)
     }
 
     pub(super) fn new_label(&mut self, subject: &Subject<'_, '_>, place: Place) -> String {

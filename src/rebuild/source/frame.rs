@@ -92,6 +92,11 @@ impl Subject<'_, '_> {
             elf::SHT_FINI_ARRAY => "fini_array",
             _ => "progbits",
         };
+        // llvm-mc makes some of these itself, and insists on their flags.
+        if self.options.portable && row.has(elf::SHF_MERGE) && row.entry_size != 0 {
+            let strings = if row.has(elf::SHF_STRINGS) { "S" } else { "" };
+            return put!(out, "\n\t.section {},\"{flags}M{strings}\",@{kind},{}\n", row.id, row.entry_size);
+        }
         put!(out, "\n\t.section {},\"{flags}\",@{kind}\n", row.id);
     }
 

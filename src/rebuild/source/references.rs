@@ -97,6 +97,17 @@ impl Addresses {
             .got_symbol(subject, place)
             .filter(|_| !reference.is_negated && terms.iter().all(Option::is_some));
         let target = slot.map_or_else(|| self.name(subject, place), |id| id.0.clone());
+        // That is how a compiler reaches `table[n - 1]`, so the table must stay as far away.
+        if let Some(next) = self.padded_symbol(subject, place) {
+            let (from, to) = (Id(target.clone()), Id(self.name(subject, next)));
+            let distance = Some((next.offset - place.offset).cast_signed());
+            self.remark(function.section, site.anchor.start).reaches.push(ReachRow {
+                from,
+                to,
+                distance,
+                side: None,
+            });
+        }
         let after = plus(&anchor, (site.anchor.end - site.anchor.start) as i64);
         let sum = if reference.is_negated { reference.distance.wrapping_neg() } else { reference.distance };
         let expression = |term: &Literal, is_high: bool| {

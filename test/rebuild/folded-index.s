@@ -1,0 +1,30 @@
+// A compiler reaches table[n - 1] through the padding before the table.
+// RUN: gfxobj build %s -o %t.co
+// RUN: gfxobj source %t.co | sed 's/hello there/hello there!/' | not gfxobj build - -o %t.edited 2>&1 | FileCheck %s
+// CHECK: error: 'table' is now {{[0-9]+}} bytes from '.L_{{.*}}', but the code has the fixed distance 4
+
+// Another place in nameless data is another kernel.
+// RUN: sed 's/table@rel32@lo+0/table@rel32@lo-4/' %s | gfxobj build - -o %t.other
+// RUN: not gfxobj diff %t.co %t.other
+
+.amdgcn_target "amdgcn-amd-amdhsa--gfx900"
+.globl k
+.p2align 8
+.type k,@function
+k:
+  s_getpc_b64 s[4:5]
+  s_add_u32 s4, s4, table@rel32@lo+0
+  s_addc_u32 s5, s5, table@rel32@hi+8
+  s_endpgm
+.size k, . - k
+.rodata
+.p2align 6
+.amdhsa_kernel k
+  .amdhsa_next_free_vgpr 4
+  .amdhsa_next_free_sgpr 8
+.end_amdhsa_kernel
+.asciz "hello there"
+.p2align 4
+.type table,@object
+table: .long 1, 2, 3, 4
+.size table, . - table
