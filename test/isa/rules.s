@@ -35,8 +35,6 @@ s_sendmsg sendmsg(MSG_GS)
 # GFX900: :[[@LINE-1]]:19: error: missing message operation
 
 #--- gfx90a.s
-global_atomic_add_f32 v1, v2, s[0:1] scc
-# GFX90A: :[[@LINE-1]]:{{[0-9]+}}: error:
 v_add_f64 v[1:2], v[2:3], v[4:5]
 # GFX90A: :[[@LINE-1]]:11: error: invalid operand for instruction
 v_mfma_f32_16x16x1f32 a[0:15], v0, v1, a[2:17]

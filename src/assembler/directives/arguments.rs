@@ -160,6 +160,8 @@ impl Assembler<'_> {
             list.values.push(self.argument(tokens, &mut list.text)?);
             tokens.eat(Token::Comma);
         }
+        // A macro may pass on parameters that it was not given.
+        while list.values.pop_if(|value| value.is_none()).is_some() {}
         Ok(list)
     }
 

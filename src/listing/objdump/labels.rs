@@ -15,7 +15,7 @@ pub struct Label<'data> {
     pub name: Cow<'data, [u8]>,
     pub kind: SymbolType,
     pub size: u64,
-    /// False for a section's name that stands in for a symbol.
+    /// False for a numbered label, and for a section's name that stands in for a symbol.
     pub is_symbol: bool,
     demangled: OnceLock<Vec<u8>>,
 }
@@ -108,7 +108,10 @@ impl<'data> Labels<'data> {
         targets.dedup();
         targets.retain(|&target| plain_label_at(self.of(section), target).is_none());
         let Some(labels) = self.by_section.get_mut(section.index) else { return };
-        let label = |(number, target)| Label::new(target, format!("L{number}").into_bytes(), elf::STT_NOTYPE);
+        let label = |(number, target)| Label {
+            is_symbol: false,
+            ..Label::new(target, format!("L{number}").into_bytes(), elf::STT_NOTYPE)
+        };
         labels.extend(targets.into_iter().enumerate().map(label));
         sort(labels);
     }

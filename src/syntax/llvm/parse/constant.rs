@@ -68,8 +68,10 @@ pub(super) fn convert(
     let signed = |bits: u64, sign: u64| {
         (if folded.abs { bits & !sign } else { bits }) ^ if folded.neg { sign } else { 0 }
     };
+    let is_packed = matches!(ty, Type::PkF16 | Type::PkBoth | Type::PkRaw | Type::PkBf16);
+    let sign = 1 << (if is_packed { 16 } else { ty.bits() } - 1);
     let bits = match number.written {
-        Written::Integer(value) if fits(value, ty.bits()) => signed(value as u64, 1 << (ty.bits() - 1)),
+        Written::Integer(value) if fits(value, ty.bits()) => signed(value as u64, sign),
         Written::Integer(_) => return None,
         Written::Float(value) => float_bits(f64::from_bits(signed(value.to_bits(), 1 << 63)), ty)?,
         Written::Symbolic(_) => {
@@ -91,15 +93,20 @@ pub(super) fn convert(
         _ if !is_wide => exact(Value::Literal(low)),
         (Some(Mark::Lit64), ..) if has_long_literals => exact(Value::Literal64(bits)),
         (.., Written::Float(_)) if ty == Type::B64 => inline.and(exact(Value::Literal(high))),
-        (None, _, Written::Float(_)) if has_long_literals && low != 0 => exact(Value::Literal64(bits)),
-        (.., Written::Float(_)) => {
-            Some(Constant { value: Value::Literal(high), is_inexact: low != 0 && !has_long_literals })
+        (None, _, Written::Float(_)) if has_long_literals && room.long_literal && low != 0 => {
+            exact(Value::Literal64(bits))
         }
+        (mark, _, Written::Float(_)) => Some(Constant {
+            value: Value::Literal(high),
+            is_inexact: low != 0 && (!has_long_literals || mark.is_none()),
+        }),
         _ if !has_long_literals => {
             fits(bits as i64, 32).then_some(Constant { value: Value::Literal(low), is_inexact: false })
         }
         // An integer that is written for a double is its high word, if it has no more than that.
-        _ if ty == Type::F64 && high == 0 => exact(Value::Literal(low)),
+        _ if ty == Type::F64 && (high == 0 || !room.long_literal && fits(bits as i64, 32)) => {
+            exact(Value::Literal(low))
+        }
         (Some(Mark::Lit), ..) => {
             exact(Value::Literal(if ty == Type::F64 && !fits(bits as i64, 32) { high } else { low }))
         }

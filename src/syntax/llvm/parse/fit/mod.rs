@@ -139,6 +139,9 @@ impl<'a> Fit<'a> {
             self.expect(Item::Open).ok()?;
         }
         match self.peek()? {
+            Item::Register(value, modifiers) if operand.kind == Kind::Export => {
+                self.exported(operand, value, modifiers)?
+            }
             Item::Register(value, modifiers) => self.register(operand, value, modifiers)?,
             Item::Number(number, modifiers) => self.number(operand, number, modifiers)?,
             Item::Special(kind, value) if kind == operand.kind => {
@@ -164,6 +167,14 @@ impl<'a> Fit<'a> {
             return Some(());
         }
         self.any_register(operand, value, modifiers)
+    }
+
+    /// Under `compr`, two operands share a field, and the first decides.
+    fn exported(&mut self, operand: &Operand, value: Value, modifiers: SourceModifiers) -> Option<()> {
+        let previous = self.form.operands().iter().take_while(|other| other.role != operand.role).last()?;
+        let kept = self.builder.peek().value(previous);
+        self.register(operand, value, modifiers)?;
+        if let Value::Registers(_) = kept { self.builder.operand(previous, kept).ok() } else { Some(()) }
     }
 
     fn any_register(
