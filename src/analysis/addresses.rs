@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use gfxobj_isa::{Instruction, Operand, Role, Tags, Traits, Value};
+use gfxobj_isa::{File, Instruction, Operand, Role, Tags, Traits, Value};
 
 use super::{Code, Step};
 
@@ -293,9 +293,7 @@ impl Code<'_> {
     /// Whether a finished address is the base of a further scalar sum, as in a table or a computed jump.
     pub(crate) fn adds_to(&self, reference: &Reference) -> bool {
         let scalars = |instruction: &Instruction, role| match instruction.value(instruction.operand(role)?) {
-            Value::Registers(registers) if registers.file == gfxobj_isa::File::Sgpr => {
-                Some(registers.numbers())
-            }
+            Value::Registers(registers) if registers.file == File::Sgpr => Some(registers.numbers()),
             _ => None,
         };
         let rest = self.index_at(reference.completed_at).map_or(&[][..], |index| &self.steps[index..]);

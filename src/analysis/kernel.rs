@@ -190,15 +190,16 @@ impl<'data> Program<'data> {
 
     /// Whether it is a shader that a driver may add an epilogue to.
     pub(super) fn is_graphics_stage(&self, kernel: &Kernel<'_>) -> bool {
+        if kernel.header.is_some() {
+            return false;
+        }
         let is_own = |shader: pal::Shader<'_>| {
             shader.stage == COMPUTE_STAGE && shader.kernel.name == Some(kernel.name)
         };
         let mesa =
             self.object.section_by_name(b".AMDGPU.config").and_then(|it| self.object.contents(it).ok());
         let mut mesa_registers = pal::register_pairs(mesa.unwrap_or_default());
-        kernel.header.is_none()
-            && !self.stages().any(is_own)
-            && !mesa_registers.any(|(at, _)| at == MESA_COMPUTE_PGM_RSRC1)
+        !self.stages().any(is_own) && !mesa_registers.any(|(at, _)| at == MESA_COMPUTE_PGM_RSRC1)
     }
 
     /// The descriptors and `amd_kernel_code_t` headers, in the order of their symbols.

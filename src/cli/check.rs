@@ -88,6 +88,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
         Some((kernels.len(), rows))
     };
     let mut survey = Survey::new(args, flags.input, context);
+    survey.needs_code_objects = true;
     let (mut kernels, mut rows) = (0, Vec::new());
     survey.run(context, check, |(count, more), _| {
         kernels += count;

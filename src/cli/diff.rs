@@ -62,6 +62,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
     };
     let input = InputFlags { files: vec![flags.old, flags.new], selection: flags.selection };
     let mut survey = Survey::new(args, input, context);
+    survey.needs_code_objects = true;
     let take = |picked: &mut Picked<'_>| {
         let (program, selection) = (picked.program()?, picked.selection);
         let chosen: Option<HashSet<_>> = selection

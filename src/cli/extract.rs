@@ -56,7 +56,6 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
         Err(status) => return status,
     };
     let mut survey = Survey::new(args, flags.input, context);
-    survey.needs_code_objects = false;
     survey.inputs = survey.inputs.into_iter().map(Input::verify_hashes).collect();
     let names_files = survey.inputs.len() > 1 || survey.inputs.iter().any(Input::is_many_files);
     let folder = context.resolve(&flags.output);

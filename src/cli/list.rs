@@ -44,7 +44,6 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
         Err(status) => return status,
     };
     let mut survey = Survey::new(args, flags.input, context);
-    survey.needs_code_objects = false;
     let mut by_input: Vec<Vec<Item>> = survey.inputs.iter().map(|_| Vec::new()).collect();
     survey.run(context, describe, |(input, item), _| {
         by_input[input].push(item);

@@ -127,7 +127,7 @@ pub struct Survey {
     pub selection: Selection,
     /// The files that entries came from, also by way of a folder, a URI or a thin archive.
     read: HashSet<Arc<Path>>,
-    /// Whether an input with only other things, such as bitcode, is an error.
+    /// Whether an input with only other things, such as bitcode, is an error, so that a gate does not pass it.
     pub needs_code_objects: bool,
     /// 1 once an error was reported.
     pub status: Status,
@@ -142,7 +142,7 @@ impl Survey {
             inputs: Vec::new(),
             selection: Selection::default(),
             read: HashSet::new(),
-            needs_code_objects: true,
+            needs_code_objects: false,
             status: 0,
         };
         for name in &flags.files {
