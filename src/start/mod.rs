@@ -7,7 +7,6 @@ mod mathematics;
 
 use std::ffi::c_int;
 use std::fs::File;
-use std::os::fd::AsRawFd;
 use std::{mem, panic};
 
 const PANIC_STATUS: c_int = 101;
@@ -18,10 +17,9 @@ const PANIC_STATUS: c_int = 101;
 #[unsafe(no_mangle)]
 extern "C" fn main() -> c_int {
     // The number of a closed standard stream would go to an output file, and messages with it.
-    while let Ok(null) = File::options().read(true).write(true).open("/dev/null")
-        && null.as_raw_fd() <= libc::STDERR_FILENO
-    {
-        mem::forget(null);
+    // SAFETY: `F_GETFD` only asks.
+    for _ in (0..=libc::STDERR_FILENO).filter(|&stream| unsafe { libc::fcntl(stream, libc::F_GETFD) } < 0) {
+        mem::forget(File::options().read(true).write(true).open("/dev/null"));
     }
     // SAFETY: no handler is installed. A closed pipe becomes an error of `write`.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };

@@ -45,21 +45,16 @@ impl Change {
 }
 
 /// The bundle with new contents, in its old version and method. What holds it ends at `end`.
-pub fn compressed(
-    file: &[u8],
-    old: &CompressedBundle,
-    [old_plain, plain]: [&[u8]; 2],
-    end: usize,
-) -> Result<Change, String> {
+pub fn compressed(file: &[u8], old: &CompressedBundle, plain: &[u8], end: usize) -> Result<Change, String> {
     let range = old.offset()..old.stream.end;
     let room = range.len() + zeros_after(file, range.end..end);
     let header = &file[range.start..old.stream.start];
     let levels = if old.method == Compression::Zstd { &ZSTD_LEVELS[..] } else { &ZLIB_LEVELS };
     // A file of its own can be of any size.
     let levels = if old.layers.len() == 1 { &levels[..1] } else { levels };
-    // Hashing takes about as long as the quickest compression. The new hash must not vouch for old damage.
+    // Hashing takes about as long as the quickest compression.
     let (stream, hash) = std::thread::scope(|scope| {
-        let hash = scope.spawn(|| old.verify(old_plain).map(|()| CompressedBundle::hash_of(plain)));
+        let hash = scope.spawn(|| CompressedBundle::hash_of(plain));
         let mut stream = Ok(Vec::new());
         for &level in levels {
             stream = compress(old.method, level, plain);
@@ -86,7 +81,7 @@ pub fn compressed(
         }
         write(&mut bytes, offset, width, value);
     }
-    write(&mut bytes, header.len() - 8, 8, hash?);
+    write(&mut bytes, header.len() - 8, 8, hash);
     Ok(Change { range, bytes })
 }
 

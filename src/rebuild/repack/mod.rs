@@ -10,12 +10,14 @@ mod selector;
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::thread;
 
 use gfxobj_code_object::CodeObject;
 pub use selector::Selector;
 
 use crate::analysis::Target;
 use crate::container::{Entry, Found, Layer, LayerKind, scan};
+use crate::parallel;
 
 /// What follows a grown part moves by a multiple of this, which keeps its alignment.
 const PAGE: usize = 4096;
@@ -97,9 +99,14 @@ pub fn repack<'a>(file: &'a [u8], entry: &Entry, object: &[u8]) -> Result<[Cow<'
             return Err("the entry is not in this file".to_owned());
         };
         let old = &entry.backing[..];
-        let new = climb(old, &layers[depth + 1..], true, change)?.widened(old, &(0..old.len())).bytes;
         let end = depth.checked_sub(1).map_or(file.len(), |outer| layers[outer].range.end);
-        change = bundle::compressed(file, &packed, [old, &new], end)?;
+        change = thread::scope(|scope| {
+            // The new hash must not vouch for old damage.
+            let soundness = scope.spawn(|| packed.verify(old));
+            let new = climb(old, &layers[depth + 1..], true, change)?.widened(old, &(0..old.len())).bytes;
+            let change = bundle::compressed(file, &packed, &new, end);
+            parallel::join(soundness.join()).and(change)
+        })?;
         layers = &layers[..depth];
     }
     let Change { range, bytes } = climb(file, layers, layers.len() == entry.slot.layers.len(), change)?;

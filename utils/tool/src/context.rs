@@ -58,8 +58,8 @@ impl Environment {
 impl Context<'_> {
     /// Calls `body` with the context of this process.
     pub fn of_process<T>(body: impl FnOnce(&mut Context<'_>) -> T) -> T {
-        let terminals = Terminals { stdout: io::stdout().is_terminal(), stderr: io::stderr().is_terminal() };
-        let mut stdout = unbuffered_stdout();
+        let (is_terminal, mut stdout) = unbuffered_stdout();
+        let terminals = Terminals { stdout: is_terminal, stderr: io::stderr().is_terminal() };
         let result = body(&mut Context {
             stdin: &mut io::stdin(),
             stdout: &mut *stdout,
@@ -88,13 +88,13 @@ impl Context<'_> {
     }
 }
 
-/// `io::stdout` searches all that is written for line ends, and splits each write in two.
-fn unbuffered_stdout() -> Box<dyn Write + Send> {
+/// With whether it is a terminal. `io::stdout` searches all that is written for line ends, and splits each write in two.
+fn unbuffered_stdout() -> (bool, Box<dyn Write + Send>) {
     #[cfg(unix)]
-    if let Ok(descriptor) = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned() {
-        return Box::new(std::fs::File::from(descriptor));
+    if let Ok(descriptor) = rustix::stdio::stdout().try_clone_to_owned() {
+        return (descriptor.is_terminal(), Box::new(std::fs::File::from(descriptor)));
     }
-    Box::new(io::stdout())
+    (io::stdout().is_terminal(), Box::new(io::stdout()))
 }
 
 #[cfg(test)]

@@ -44,6 +44,8 @@ pub fn measure(command: &Command, cores: Cores, duration: Duration, prepare: Pre
     let mut timer = Command::new(std::env::current_exe()?);
     timer.arg("time").args((cores == Cores::One).then_some("--one-core"));
     timer.arg("--").arg(command.get_program()).args(command.get_args());
+    // cargo sets this, and a program that starts would search its folders for each library.
+    timer.env_remove("LD_LIBRARY_PATH");
     timer.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
     timer.current_dir(command.get_current_dir().unwrap_or(".".as_ref())).stdin(Stdio::null());
 
