@@ -45,7 +45,13 @@ impl Change {
 }
 
 /// The bundle with new contents, in its old version and method. What holds it ends at `end`.
-pub fn compressed(file: &[u8], old: &CompressedBundle, plain: &[u8], end: usize) -> Result<Change, String> {
+pub fn compressed(
+    file: &[u8],
+    old: &CompressedBundle,
+    plain: &[u8],
+    hash: impl FnOnce() -> Result<u64, String> + Send,
+    end: usize,
+) -> Result<Change, String> {
     let range = old.offset()..old.stream.end;
     let room = range.len() + zeros_after(file, range.end..end);
     let header = &file[range.start..old.stream.start];
@@ -54,7 +60,7 @@ pub fn compressed(file: &[u8], old: &CompressedBundle, plain: &[u8], end: usize)
     let levels = if old.layers.len() == 1 { &levels[..1] } else { levels };
     // Hashing takes about as long as the quickest compression.
     let (stream, hash) = std::thread::scope(|scope| {
-        let hash = scope.spawn(|| CompressedBundle::hash_of(plain));
+        let hash = scope.spawn(hash);
         let mut stream = Ok(Vec::new());
         for &level in levels {
             stream = compress(old.method, level, plain);
@@ -81,7 +87,7 @@ pub fn compressed(file: &[u8], old: &CompressedBundle, plain: &[u8], end: usize)
         }
         write(&mut bytes, offset, width, value);
     }
-    write(&mut bytes, header.len() - 8, 8, hash);
+    write(&mut bytes, header.len() - 8, 8, hash?);
     Ok(Change { range, bytes })
 }
 

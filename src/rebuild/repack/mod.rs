@@ -16,7 +16,7 @@ use gfxobj_code_object::CodeObject;
 pub use selector::Selector;
 
 use crate::analysis::Target;
-use crate::container::{Entry, Found, Layer, LayerKind, scan};
+use crate::container::{CompressedBundle, Entry, Found, Layer, LayerKind, scan};
 use crate::parallel;
 
 /// What follows a grown part moves by a multiple of this, which keeps its alignment.
@@ -104,8 +104,9 @@ pub fn repack<'a>(file: &'a [u8], entry: &Entry, object: &[u8]) -> Result<[Cow<'
             // The new hash must not vouch for old damage.
             let soundness = scope.spawn(|| packed.verify(old));
             let new = climb(old, &layers[depth + 1..], true, change)?.widened(old, &(0..old.len())).bytes;
-            let change = bundle::compressed(file, &packed, &new, end);
-            parallel::join(soundness.join()).and(change)
+            // One hash follows the other, so that compressing keeps a core to itself.
+            let hash = || parallel::join(soundness.join()).map(|()| CompressedBundle::hash_of(&new));
+            bundle::compressed(file, &packed, &new, hash, end)
         })?;
         layers = &layers[..depth];
     }
