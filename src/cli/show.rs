@@ -4,6 +4,7 @@ use std::ffi::OsString;
 
 use clap::{ColorChoice, CommandFactory, Parser};
 use gfxobj::analysis::{Destinations, Program};
+use gfxobj::parallel;
 use gfxobj::view::counted;
 use gfxobj::view::show::{Live, Viewer};
 use gfxobj_tool::{Context, Status, Tool, parse_args};
@@ -60,16 +61,18 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
             let viewer =
                 Viewer { program: &program, destinations, source: &source, colour, live: flags.live };
             let mut names = names.iter().peekable();
-            for kernel in program.kernels() {
-                if let Some(name) = names.next_if(|name| name.mangled == String::from_utf8_lossy(kernel.name))
-                {
-                    let page = viewer.show(&kernel, name);
-                    context
-                        .stdout
-                        .write_all([if shown == 0 { "" } else { "\n" }, &page].concat().as_bytes())?;
+            let chosen = program.kernels().into_iter().filter_map(|kernel| {
+                Some((kernel, names.next_if(|name| name.mangled == String::from_utf8_lossy(kernel.name))?))
+            });
+            parallel::map_in_order(
+                chosen,
+                |(kernel, name)| viewer.show(&kernel, name),
+                |page| {
                     shown += 1;
-                }
-            }
+                    context.stdout.write_all(if shown == 1 { b"" } else { b"\n" })?;
+                    context.stdout.write_all(page.as_bytes())
+                },
+            )?;
         }
         if !targets.contains(&source.target) {
             targets.push(source.target.clone());

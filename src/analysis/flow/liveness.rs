@@ -62,12 +62,11 @@ struct Effect {
 }
 
 impl Effect {
-    fn then(self, later: Self) -> Self {
-        Self {
-            reads: self.reads | (later.reads - self.replaces),
-            replaces: self.replaces | later.replaces,
-            writes: self.writes | later.writes,
-        }
+    #[inline(always)]
+    fn append(&mut self, later: &Self) {
+        self.reads = self.reads | (later.reads - self.replaces);
+        self.replaces = self.replaces | later.replaces;
+        self.writes = self.writes | later.writes;
     }
 }
 
@@ -82,6 +81,8 @@ struct StepEffect {
 }
 
 impl StepEffect {
+    // Inlined, it works out only the sets that its caller takes.
+    #[inline(always)]
     fn on(&self, is_enabled: bool) -> Effect {
         let reach = |set: RegisterSet, all_lanes| if is_enabled || all_lanes { set } else { set.scalar() };
         Effect {
@@ -92,6 +93,7 @@ impl StepEffect {
     }
 
     /// For finding inputs: nothing is assumed, and a write of any part counts.
+    #[inline(always)]
     fn for_inputs(&self, is_enabled: bool) -> Effect {
         let reads = if is_enabled { self.named.reads } else { self.named.reads.scalar() };
         Effect { reads, replaces: self.on(is_enabled).writes.whole(), ..Effect::default() }
@@ -105,19 +107,9 @@ impl Liveness {
         let lanes = Lanes::of(flow);
         caveats.extend(lanes.is_coarse.then_some((0, Caveat::TangledMasks)));
         caveats.sort_unstable();
-        let summarise = |view: fn(&StepEffect, bool) -> Effect| -> Vec<[Effect; 2]> {
-            let sum = |steps: &[StepEffect], is_enabled| {
-                steps.iter().fold(Effect::default(), |sum, step| sum.then(view(step, is_enabled)))
-            };
-            lanes
-                .stretches
-                .iter()
-                .map(|it| [false, true].map(|on| sum(&effects[it.steps.clone()], on)))
-                .collect()
-        };
-        let inputs = needed_before(&lanes, &summarise(StepEffect::for_inputs));
+        let inputs = needed_before(&lanes, &summarise(&lanes, &effects, StepEffect::for_inputs));
         let at_entry = union(lanes.entries.iter().map(|&node| inputs[node]));
-        let summaries = summarise(StepEffect::on);
+        let summaries = summarise(&lanes, &effects, StepEffect::on);
         let needed = needed_before(&lanes, &summaries);
         let written = written_before(&lanes, &summaries, initial.unwrap_or(at_entry).whole());
 
@@ -133,8 +125,11 @@ impl Liveness {
             for (ends, is_enabled) in ends.into_iter().zip([false, true]) {
                 let Some((mut written, mut needed)) = ends else { continue };
                 for step in stretch.steps.clone() {
-                    let unwritten = effects[step].named.reads - written.whole();
-                    if is_enabled && stretch.is_reachable && !unwritten.is_empty() {
+                    if is_enabled
+                        && stretch.is_reachable
+                        && let unwritten = effects[step].named.reads - written.whole()
+                        && !unwritten.is_empty()
+                    {
                         unwritten_reads.push((step, unwritten));
                     }
                     history.push(written);
@@ -162,6 +157,20 @@ impl Liveness {
 
 fn union(sets: impl Iterator<Item = RegisterSet>) -> RegisterSet {
     sets.fold(RegisterSet::default(), |all, set| all | set)
+}
+
+/// What each stretch does to its disabled and to its enabled lanes.
+fn summarise(
+    lanes: &Lanes,
+    effects: &[StepEffect],
+    view: impl Fn(&StepEffect, bool) -> Effect,
+) -> Vec<[Effect; 2]> {
+    let sum = |steps: &[StepEffect], is_enabled| {
+        let mut sum = Effect::default();
+        steps.iter().for_each(|step| sum.append(&view(step, is_enabled)));
+        sum
+    };
+    lanes.stretches.iter().map(|it| [false, true].map(|on| sum(&effects[it.steps.clone()], on))).collect()
 }
 
 fn effect_at<'a>(summaries: &'a [[Effect; 2]], node: &Node) -> &'a Effect {

@@ -87,8 +87,11 @@ impl RegisterSet {
     }
 
     /// Whether it has any part of this register.
+    #[inline]
     pub fn has(&self, file: File, number: u16) -> bool {
-        self.touches(Storage::Registers(Registers::new(file, number, 1)))
+        let (all, each) = layout(file);
+        let bit = all.start + each * usize::from(number);
+        bit < all.end && self.0[bit / 64] >> (bit % 64) & ((1 << each) - 1) != 0
     }
 
     /// Whether it has no register.
@@ -104,7 +107,8 @@ impl RegisterSet {
 
     /// How many registers it has of each file.
     pub fn pressure(&self) -> Pressure {
-        let words = |bits: Range<usize>| self.0[bits.start / 64..bits.end / 64].iter();
+        let words =
+            |bits: Range<usize>| self.0[bits.start / 64..bits.end / 64].iter().filter(|&&word| word != 0);
         let vector = |bits| words(bits).map(|word| ((word | word >> 1) & LOW_HALVES).count_ones()).sum();
         Pressure {
             sgprs: words(SGPRS).map(|word| word.count_ones()).sum(),

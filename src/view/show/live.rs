@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use gfxobj_isa::{Action, File, VgprBanks};
+use gfxobj_isa::{Access, Action, File, VgprBanks};
 
 use super::Page;
 use crate::analysis::{Flow, Liveness, RegisterSet, initial_registers};
@@ -76,8 +76,8 @@ impl Page<'_> {
         };
         if live == Live::Ranges {
             let steps = flow.blocks.iter().flat_map(|block| block.steps.clone());
-            let used =
-                steps.flat_map(|step| margins.uses(step)).fold(RegisterSet::default(), |all, set| all | set);
+            let mut used = RegisterSet::default();
+            steps.for_each(|step| margins.for_each_access(step, |access| used.insert(access.storage)));
             margins.columns.extend(FILES.map(|(file, letter)| (file, letter, used.numbers(file).collect())));
             margins.columns.retain(|(.., numbers)| !numbers.is_empty());
         }
@@ -86,25 +86,34 @@ impl Page<'_> {
 }
 
 impl Margins<'_> {
+    fn for_each_access(&self, step: usize, visit: impl FnMut(Access)) {
+        if let Some(instruction) = &self.flow.code.steps[step].instruction {
+            instruction.for_each_access(self.banks[step], visit);
+        }
+    }
+
     /// What a step reads, and what it writes.
     fn uses(&self, step: usize) -> [RegisterSet; 2] {
         let mut sets = [RegisterSet::default(); 2];
-        if let Some(instruction) = &self.flow.code.steps[step].instruction {
-            instruction.for_each_access(self.banks[step], |access| {
-                sets[usize::from(access.action != Action::Read)].insert(access.storage)
-            });
-        }
+        self.for_each_access(step, |access| {
+            sets[usize::from(access.action != Action::Read)].insert(access.storage)
+        });
         sets
     }
 
-    fn row(&self, counts: [String; 3], cell: impl Fn(File, char, u16) -> char) -> String {
-        let mut row: String =
-            counts.iter().take(2 + usize::from(self.has_agprs)).map(|count| format!("{count:>4} ")).collect();
-        for (file, letter, numbers) in &self.columns {
-            row.push('|');
-            row.extend(numbers.iter().map(|&number| cell(*file, *letter, number)));
+    /// `cell` gives ASCII.
+    fn row(&self, counts: [&str; 3], cell: impl Fn(File, char, u16) -> u8) -> String {
+        let width: usize = self.columns.iter().map(|(.., numbers)| numbers.len()).sum();
+        let mut row = Vec::with_capacity(width + 24);
+        for count in counts.iter().take(2 + usize::from(self.has_agprs)) {
+            row.extend(b"    ".iter().skip(count.len()).chain(count.as_bytes()).chain(b" "));
         }
-        row + if self.columns.is_empty() { " " } else { "| " }
+        for &(file, letter, ref numbers) in &self.columns {
+            row.push(b'|');
+            row.extend(numbers.iter().map(|&number| cell(file, letter, number)));
+        }
+        row.extend(if self.columns.is_empty() { " " } else { "| " }.as_bytes());
+        String::from_utf8(row).unwrap_or_default()
     }
 
     /// Each register's name is written downwards.
@@ -112,10 +121,9 @@ impl Margins<'_> {
         let highest = self.columns.iter().filter_map(|(.., numbers)| numbers.last()).max();
         let digits = highest.map_or(0, |highest| highest.to_string().len());
         let heading = |row: usize| {
-            let titles =
-                ["SGPR", "VGPR", "AGPR"].map(|title| if row == digits { title } else { "" }.to_owned());
+            let titles = ["SGPR", "VGPR", "AGPR"].map(|title| if row == digits { title } else { "" });
             self.row(titles, |_, letter, number| {
-                format!("{letter}{number:digits$}").chars().nth(row).unwrap_or(' ')
+                format!("{letter}{number:digits$}").bytes().nth(row).unwrap_or(b' ')
             })
         };
         (0..=digits).map(heading).collect()
@@ -124,14 +132,13 @@ impl Margins<'_> {
     pub fn at(&self, step: usize) -> String {
         let (live, [reads, writes]) = (&self.liveness.before[step], self.uses(step));
         let pressure = live.pressure();
-        self.row(FILES.map(|(file, _)| pressure.of_file(file).to_string()), |file, _, number| {
-            match [&reads, &writes, live].map(|set| set.has(file, number)) {
-                [true, true, _] => 'x',
-                [true, false, _] => 'v',
-                [false, true, _] => '^',
-                [.., true] => ':',
-                _ => ' ',
-            }
+        let mut digits = [itoa::Buffer::new(); 3];
+        let [sgprs, vgprs, agprs] = &mut digits;
+        let counts =
+            [sgprs.format(pressure.sgprs), vgprs.format(pressure.vgprs), agprs.format(pressure.agprs)];
+        self.row(counts, |file, _, number| {
+            let bit = |set: &RegisterSet| usize::from(set.has(file, number));
+            b" :^^vvxx"[bit(&reads) << 2 | bit(&writes) << 1 | bit(live)]
         })
     }
 
