@@ -119,10 +119,11 @@ fn cut(subject: &Subject<'_, '_>, addresses: &Addresses, section: usize) -> VecD
     if row.kind() == elf::SHT_NOTE && marks.is_empty() {
         cutter.push(0..*size, Kind::Notes);
     } else if let Some(stem) = side_stem.filter(|_| row.tied || marks.is_empty()) {
-        cutter.push(
-            0..*size,
-            Kind::SideFile(format!("{stem}.{}.bin", row.id.0.trim_start_matches('.').replace('$', "-"))),
-        );
+        // The number tells `.name` from `name` and `.Name`, also where file names have no case.
+        let name = row.id.0.trim_start_matches('.').replace('$', "-");
+        let is_usual = name.len() + 1 == row.id.0.len() && name == name.to_lowercase();
+        let number = if is_usual { String::new() } else { format!("~{section}") };
+        cutter.push(0..*size, Kind::SideFile(format!("{stem}.{name}{number}.bin")));
     } else {
         cutter.cut_contents();
     }

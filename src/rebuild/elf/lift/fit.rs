@@ -25,6 +25,11 @@ impl Lifter<'_, '_> {
         let tables = self.fit_tables();
         self.fit_relocations(&tables);
         let placement = self.fit_places(&tables)?;
+        if placement.file_size > self.object.data.len() as u64 {
+            return Err(
+                "source cannot describe its layout: its offsets and alignments need a longer file".to_owned()
+            );
+        }
         for section in &self.object.sections[1..] {
             let row = &self.image.sections[section.index].row;
             let usual = match row.role() {
@@ -131,7 +136,7 @@ impl Lifter<'_, '_> {
                 continue;
             }
             for (section, &at) in
-                self.image.sections.iter_mut().zip(&offsets.sections).filter(|_| names_sections)
+                self.image.sections.iter_mut().zip(&offsets.sections).skip(1).filter(|_| names_sections)
             {
                 section.row.name_at = Some(at);
             }
