@@ -14,21 +14,22 @@ const FILES: [(File, &str, char); 3] =
 pub(super) struct Summary {
     pub findings: Vec<Finding>,
     pub callees: Vec<Place>,
-    /// For each [`File`]: one more than the highest register, and the address where it is first named.
-    highest: [(u16, u64); 4],
+    pub highest: Highest,
 }
 
-impl Summary {
-    pub fn absorb(&mut self, other: &Self) {
-        self.findings.extend_from_slice(&other.findings);
-        self.callees.extend(&other.callees);
-        for (own, other) in self.highest.iter_mut().zip(other.highest) {
+/// For each [`File`]: one more than the highest register, and the address where it is first named.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Highest([(u16, u64); 4]);
+
+impl Highest {
+    pub fn absorb(&mut self, other: Self) {
+        for (own, other) in self.0.iter_mut().zip(other.0) {
             *own = std::cmp::max_by_key(other, *own, |(end, _)| *end);
         }
     }
 
     pub fn overlap(&self, allocation: &Allocation) -> Option<Finding> {
-        let (end, address) = self.highest[File::Vgpr as usize];
+        let (end, address) = self.0[File::Vgpr as usize];
         let vgpr = u32::from(end).checked_sub(1).filter(|&vgpr| Some(vgpr) < allocation.vgprs)?;
         let reason =
             format!("v{vgpr} is the same register as a{}", vgpr.checked_sub(allocation.first_agpr?)?);
@@ -37,7 +38,7 @@ impl Summary {
 
     pub fn beyond(&self, allocation: &Allocation) -> impl Iterator<Item = Finding> {
         FILES.into_iter().filter_map(|(file, name, letter)| {
-            let (end, address) = self.highest[file as usize];
+            let (end, address) = self.0[file as usize];
             let allocated = allocation.of_file(file).filter(|&allocated| allocated < end.into())?;
             let reason =
                 format!("{letter}{} is used, but the descriptor allocates {allocated} {name}", end - 1);
@@ -62,9 +63,9 @@ impl<'data> Checker<'_, 'data> {
                 {
                     instruction.for_each_storage(operand, banks[index], |storage| {
                         if let Storage::Registers(registers) = storage
-                            && registers.numbers().end > summary.highest[registers.file as usize].0
+                            && registers.numbers().end > summary.highest.0[registers.file as usize].0
                         {
-                            summary.highest[registers.file as usize] =
+                            summary.highest.0[registers.file as usize] =
                                 (registers.numbers().end, address(&steps[index]));
                         }
                     });

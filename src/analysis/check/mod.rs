@@ -1,17 +1,17 @@
 //! What is wrong with a kernel, what is odd about it, and whether it keeps to a budget.
 
+mod calls;
 mod code;
 mod rule;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use gfxobj_code_object::constants::{PT_LOAD, STT_FUNC};
 use gfxobj_code_object::{KernelHeader, Place};
 use gfxobj_descriptor::{Descriptor, Key};
 use gfxobj_gpu::WaveSize;
-use gfxobj_isa::InstructionSet;
 
-use code::Summary;
+use calls::Calls;
 pub use rule::{Rule, Severity};
 
 use super::agreement::{Disagreement, Size, disagreements};
@@ -49,7 +49,7 @@ pub struct Checker<'a, 'data> {
     program: &'a Program<'data>,
     destinations: &'a Destinations<'a, 'data>,
     segments: Vec<std::ops::RangeInclusive<u64>>,
-    functions: HashMap<(Place, bool), Summary>,
+    calls: HashMap<WaveSize, Calls>,
 }
 
 impl<'a, 'data> Checker<'a, 'data> {
@@ -59,7 +59,7 @@ impl<'a, 'data> Checker<'a, 'data> {
             program.object.segments().unwrap_or_default().into_iter().filter(|it| it.kind == PT_LOAD);
         let segments =
             loaded.map(|it| it.address & !(PAGE - 1)..=it.address.saturating_add(it.memory_size)).collect();
-        Self { program, destinations, segments, functions: HashMap::new() }
+        Self { program, destinations, segments, calls: HashMap::new() }
     }
 
     /// Applies every rule, and the budget, to one kernel.
@@ -132,26 +132,16 @@ impl<'a, 'data> Checker<'a, 'data> {
         allocation: Option<Allocation>,
         findings: &mut Vec<Finding>,
     ) {
-        let mut total = self.summarise(flow, true);
-        let mut seen = HashSet::from([flow.code.start]);
-        while let Some(start) = total.callees.pop() {
-            if seen.insert(start) {
-                total.absorb(self.function(start, flow.set));
-            }
-        }
+        let (mut total, wave_size) = (self.summarise(flow, true), flow.set.subtarget().wave_size);
+        let mut calls = self.calls.remove(&wave_size).unwrap_or_default();
+        calls.complete(flow.code.start, &mut total, |start| {
+            let flow_of = |extent| Flow::new(extent, flow.set, self.destinations, &[0]);
+            self.program.extent(start).map(|it| self.summarise(&flow_of(it), false)).unwrap_or_default()
+        });
+        self.calls.insert(wave_size, calls);
         findings.append(&mut total.findings);
-        findings.extend(allocation.iter().flat_map(|allocation| total.beyond(allocation)));
-        findings.extend(allocation.and_then(|allocation| total.overlap(&allocation)));
-    }
-
-    fn function(&mut self, start: Place, set: InstructionSet) -> &Summary {
-        let key = (start, set.subtarget().wave_size == WaveSize::Wave32);
-        if !self.functions.contains_key(&key) {
-            let flow =
-                self.program.extent(start).map(|extent| Flow::new(extent, set, self.destinations, &[0]));
-            self.functions.insert(key, flow.map(|flow| self.summarise(&flow, false)).unwrap_or_default());
-        }
-        &self.functions[&key]
+        findings.extend(allocation.iter().flat_map(|allocation| total.highest.beyond(allocation)));
+        findings.extend(allocation.and_then(|allocation| total.highest.overlap(&allocation)));
     }
 }
 
