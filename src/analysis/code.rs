@@ -1,6 +1,7 @@
 //! A function's instructions, with what they branch to and point at.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use gfxobj_code_object::Place;
 use gfxobj_isa::{Instruction, InstructionSet, Traits};
@@ -88,6 +89,11 @@ impl<'data> Code<'data> {
             is_reached = !step.is_padding && step.falls_through();
         }
         code
+    }
+
+    /// From its start to its end.
+    pub fn places(&self) -> Range<Place> {
+        self.start..Place { offset: self.steps.last().map_or(self.start.offset, Step::end), ..self.start }
     }
 
     /// The index of the step that starts at an offset.

@@ -77,6 +77,15 @@ impl<'a, 'data> Destinations<'a, 'data> {
         Some((symbol, place.offset - start.offset))
     }
 
+    /// The symbols after the start of some code and before its end.
+    pub fn symbols_inside(&self, code: &Code<'_>) -> impl Iterator<Item = (Place, &'a Symbol<'data>)> {
+        let start = code.start;
+        self.symbols
+            .range(code.places())
+            .filter(move |(place, _)| **place != start)
+            .map(|(&place, &it)| (place, it))
+    }
+
     /// Where the branch at a place leads, given what its own bits say.
     pub fn of_branch(&self, branch: Place, target_offset: u64) -> Destination<'data> {
         match self.patches.get(&branch) {
@@ -107,8 +116,7 @@ impl<'a, 'data> Destinations<'a, 'data> {
 
     /// What the relocated literals of some code stand for, by the offsets of their instructions.
     pub fn of_literals(&self, code: &Code<'_>) -> impl Iterator<Item = (u64, Destination<'data>)> {
-        let end = code.steps.last().map_or(code.start.offset, |last| last.offset + last.bytes.len() as u64);
-        self.patches.range(code.start..Place { offset: end, ..code.start }).filter_map(|(place, patch)| {
+        self.patches.range(code.places()).filter_map(|(place, patch)| {
             let step = code.steps[..code.steps.partition_point(|step| step.offset <= place.offset)].last()?;
             (step.offset < place.offset).then(|| (step.offset, self.of_patch(patch, 0)))
         })

@@ -1,7 +1,8 @@
 //! A function's instructions as text, with labels and named targets.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
+use foldhash::HashMap;
 use gfxobj_code_object::Place;
 use gfxobj_demangle::Demangled;
 use gfxobj_syntax::llvm::{self, Surroundings};
@@ -70,7 +71,7 @@ pub(super) fn spelt_lines(
         let referent = if is_symbol { Referent::Named(name.clone()) } else { Referent::Unnamed(place) };
         (name, referent)
     };
-    let mut pointees = HashMap::new();
+    let mut pointees = HashMap::default();
     for reference in &code.references {
         let (destination, through_got) = destinations.of_reference(section, reference);
         let prefix = if through_got { "GOT entry of " } else { "" };
@@ -84,6 +85,7 @@ pub(super) fn spelt_lines(
     }
     let mut buffer = gfxobj_syntax::Line::default();
     let mut lines = Vec::with_capacity(code.steps.len());
+    let mut labels = namer.labels.iter().peekable();
     for (step, vgpr_banks) in code.steps.iter().zip(flow.vgpr_banks()) {
         let place = flow.place(step);
         let text = match &step.instruction {
@@ -104,7 +106,7 @@ pub(super) fn spelt_lines(
         let (pointee, pointed_at) = pointees.remove(&step.offset).unzip();
         lines.push(Line {
             address: base.wrapping_add(step.offset),
-            label: namer.labels.get(&place).map(|label| printable(label).into_owned()),
+            label: labels.next_if(|(at, _)| **at == place).map(|(_, label)| printable(label).into_owned()),
             text,
             target,
             pointee,
@@ -146,20 +148,19 @@ impl<'a> Namer<'a> {
         });
         let references =
             code.references.iter().map(|reference| destinations.of_reference(section, reference).0);
-        let targets: std::collections::BTreeSet<_> = branches
-            .chain(references)
-            .filter_map(
-                |destination| if let Destination::Place(place) = destination { Some(place) } else { None },
-            )
-            .collect();
-        let (mut labels, mut numbers) = (BTreeMap::new(), 0..);
-        for place in code.steps.iter().map(|step| Place { section, offset: step.offset }) {
-            let name = match destinations.symbol_before(place) {
-                Some((symbol, 0)) if place != code.start => Some(symbol_name(symbol.name, spelling)),
-                _ => targets.contains(&place).then(|| format!(".L{}", numbers.next().unwrap_or_default())),
-            };
-            labels.extend(name.map(|name| (place, name)));
-        }
+        let targets = branches.chain(references).filter_map(|destination| match destination {
+            Destination::Place(place) if place.section == section => Some((place, None)),
+            _ => None,
+        });
+        let symbols = destinations.symbols_inside(code).map(|(place, symbol)| (place, Some(symbol)));
+        let mut places = BTreeMap::from_iter(targets);
+        places.extend(symbols);
+        let mut numbers = 0..;
+        let starts = places.into_iter().filter(|(place, _)| code.index_at(place.offset).is_some());
+        let labels = BTreeMap::from_iter(starts.map(|(place, symbol)| match symbol {
+            Some(symbol) => (place, symbol_name(symbol.name, spelling)),
+            None => (place, format!(".L{}", numbers.next().unwrap_or_default())),
+        }));
         Self { program, destinations, spelling, labels }
     }
 

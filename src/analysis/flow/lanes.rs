@@ -3,9 +3,10 @@
 //! A vector write ends a value's life only for the lanes that EXEC enables. So we follow one lane's bit of
 //! each mask (0, 1 or unknown) to learn where the lanes that an instruction disables are enabled again.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use gfxobj_isa::{
     Action, File, Instruction, Registers, Role, Special, Storage, Tags, Traits, Type, Value, VgprBanks,
 };
@@ -155,7 +156,7 @@ impl Lanes {
 
     /// `None` if there are too many nodes. With `is_lost`, a jump may lead to any code.
     fn follow(&mut self, entries: &[usize], is_lost: bool) -> Option<()> {
-        let mut walk = Walk::default();
+        let mut walk = Walk { is_visited: vec![false; self.stretches.len()], ..Walk::default() };
         let enabled = Lane { ones: EXEC, zeros: 0 };
         self.entries = entries.iter().map(|&stretch| walk.reach(stretch, None, enabled)).collect();
         let mut unvisited = self.stretches.iter().enumerate().filter(|(_, it)| it.is_reachable || is_lost);
@@ -176,7 +177,7 @@ impl Lanes {
                     return None;
                 }
             }
-            let Some((stretch, _)) = unvisited.find(|(stretch, _)| !walk.visited.contains(stretch)) else {
+            let Some((stretch, _)) = unvisited.find(|(stretch, _)| !walk.is_visited[*stretch]) else {
                 break;
             };
             walk.reach(stretch, None, enabled);
@@ -190,7 +191,8 @@ impl Lanes {
 struct Walk {
     nodes: Vec<Node>,
     known: HashMap<(usize, Option<usize>), usize>,
-    visited: BTreeSet<usize>,
+    /// For each stretch.
+    is_visited: Vec<bool>,
     /// Stretches and their nodes, so that the earliest code comes first.
     pending: BTreeSet<(usize, usize)>,
 }
@@ -203,7 +205,7 @@ impl Walk {
             Some(node) => node.lane = node.lane.join(lane),
             None => self.nodes.push(Node { stretch, disabled_by, successors: Vec::new(), lane }),
         }
-        self.visited.insert(stretch);
+        self.is_visited[stretch] = true;
         self.pending.insert((stretch, index));
         index
     }

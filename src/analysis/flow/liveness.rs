@@ -2,13 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use gfxobj_isa::{Action, File, Registers, Storage, Traits};
-
+use super::effects::{Effect, Effects};
 use super::lanes::{Lanes, Node};
-use super::{Flow, Leap, Pressure, RegisterSet};
-
-/// The registers through which compiled functions pass arguments, results and their context.
-const CALL_REGISTERS: [Registers; 2] = [Registers::new(File::Sgpr, 0, 34), Registers::new(File::Vgpr, 0, 32)];
+use super::register_set::Piece;
+use super::{Caveat, Flow, Pressure, RegisterSet};
 
 /// A register is live where, for some lane, something has written it and something may read that value.
 pub struct Liveness {
@@ -16,133 +13,78 @@ pub struct Liveness {
     pub before: Vec<RegisterSet>,
     /// What some path reads before it writes any part of it.
     pub at_entry: RegisterSet,
-    /// The steps that read registers which no path has written or set up, with those registers.
+    /// All that the code reads or writes by name.
+    pub named: RegisterSet,
+    /// The steps that read registers which no path has written or set up, in order, with those registers.
     pub unwritten_reads: Vec<(usize, RegisterSet)>,
     /// Where the analysis had to assume something, by step.
     pub caveats: Vec<(usize, Caveat)>,
 }
 
-/// What makes liveness a safe guess rather than exact.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Caveat {
-    /// Registers are chosen at run time.
-    IndirectRegisters,
-    /// A jump cannot be followed.
-    UnknownJump,
-    /// A function is called.
-    Call,
-    /// Some bytes do not decode.
-    Undecodable,
-    /// There are too many EXEC masks to tell apart.
-    TangledMasks,
-}
-
-impl Caveat {
-    /// What happened, and what is assumed.
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::IndirectRegisters => "indirect addressing: any register may be read or written",
-            Self::UnknownJump => "a jump that cannot be followed: any register may be read",
-            Self::Call => "a call: s[0:33] and v[0:31] may be read or written",
-            Self::Undecodable => "bytes that do not decode: any register may be read",
-            Self::TangledMasks => {
-                "too many EXEC masks to tell apart: vector registers may be counted too long"
-            }
-        }
-    }
-}
-
-/// What a step, or several in a row, do to one lane's registers.
-#[derive(Clone, Copy, Default)]
-struct Effect {
+/// What a stretch does to one lane's registers.
+#[derive(Clone, Default)]
+struct Summary {
     reads: RegisterSet,
     replaces: RegisterSet,
     /// Wholly, partly or perhaps.
     writes: RegisterSet,
 }
 
-impl Effect {
-    #[inline(always)]
-    fn append(&mut self, later: &Self) {
-        self.reads = self.reads | (later.reads - self.replaces);
-        self.replaces = self.replaces | later.replaces;
-        self.writes = self.writes | later.writes;
-    }
-}
-
-/// A step's effect on an enabled lane.
-#[derive(Default)]
-struct StepEffect {
-    named: Effect,
-    /// What it may read and write beyond that.
-    assumed: RegisterSet,
-    reads_all_lanes: bool,
-    writes_all_lanes: bool,
-}
-
-impl StepEffect {
-    // Inlined, it works out only the sets that its caller takes.
-    #[inline(always)]
-    fn on(&self, is_enabled: bool) -> Effect {
-        let reach = |set: RegisterSet, all_lanes| if is_enabled || all_lanes { set } else { set.scalar() };
-        Effect {
-            reads: reach(self.named.reads | self.assumed, self.reads_all_lanes),
-            replaces: reach(self.named.replaces, false),
-            writes: reach(self.named.writes | self.assumed, self.writes_all_lanes),
-        }
+impl Summary {
+    fn prepend(&mut self, earlier: Effect<'_>) {
+        self.reads.remove(earlier.replaces());
+        self.reads.add(earlier.reads());
+        self.replaces.add(earlier.replaces());
+        self.writes.add(earlier.writes());
     }
 
-    /// For finding inputs: nothing is assumed, and a write of any part counts.
-    #[inline(always)]
-    fn for_inputs(&self, is_enabled: bool) -> Effect {
-        let reads = if is_enabled { self.named.reads } else { self.named.reads.scalar() };
-        Effect { reads, replaces: self.on(is_enabled).writes.whole(), ..Effect::default() }
+    /// For finding inputs: nothing is assumed to be read, and a write of any part counts.
+    fn prepend_for_inputs(&mut self, earlier: Effect<'_>) {
+        self.reads.remove(earlier.writes().map(Piece::whole));
+        self.reads.add(earlier.certain_reads());
+        self.replaces.add(earlier.writes().map(Piece::whole));
     }
 }
 
 impl Liveness {
     /// `initial` is what holds a value at the entry. Without it, whatever is read first is taken to.
     pub fn of(flow: &Flow<'_>, initial: Option<RegisterSet>) -> Self {
-        let (effects, mut caveats) = effects(flow);
-        let lanes = Lanes::of(flow);
-        caveats.extend(lanes.is_coarse.then_some((0, Caveat::TangledMasks)));
-        caveats.sort_unstable();
-        let inputs = needed_before(&lanes, &summarise(&lanes, &effects, StepEffect::for_inputs));
-        let at_entry = union(lanes.entries.iter().map(|&node| inputs[node]));
-        let summaries = summarise(&lanes, &effects, StepEffect::on);
-        let needed = needed_before(&lanes, &summaries);
-        let written = written_before(&lanes, &summaries, initial.unwrap_or(at_entry).whole());
-
-        // For each stretch, and its disabled and enabled lanes: written at its start, needed at its end.
-        let mut ends = vec![[None::<(RegisterSet, RegisterSet)>; 2]; lanes.stretches.len()];
-        for (node, written) in lanes.nodes.iter().zip(written) {
-            let sets = ends[node.stretch][usize::from(node.disabled_by.is_none())].get_or_insert_default();
-            *sets = (sets.0 | written, sets.1 | union(node.successors.iter().map(|&next| needed[next])));
-        }
-        let mut before = vec![RegisterSet::default(); effects.len()];
-        let (mut unwritten_reads, mut history) = (Vec::new(), Vec::new());
+        let (effects, lanes) = (Effects::of(flow), Lanes::of(flow));
+        let at_entry = {
+            let inputs = needed_before(&lanes, &summarise(&lanes, &effects, Summary::prepend_for_inputs));
+            union(lanes.entries.iter().map(|&node| &inputs[node]))
+        };
+        let ends = ends(&lanes, &effects, initial.unwrap_or(at_entry).whole());
+        let mut before = vec![RegisterSet::default(); flow.code.steps.len()];
+        let (mut unwritten_reads, mut first_writes) = (Vec::new(), Vec::new());
         for (stretch, ends) in lanes.stretches.iter().zip(ends) {
             for (ends, is_enabled) in ends.into_iter().zip([false, true]) {
-                let Some((mut written, mut needed)) = ends else { continue };
+                let Some(Ends { mut written, mut needed }) = ends else { continue };
                 for step in stretch.steps.clone() {
-                    if is_enabled
-                        && stretch.is_reachable
-                        && let unwritten = effects[step].named.reads - written.whole()
-                        && !unwritten.is_empty()
-                    {
-                        unwritten_reads.push((step, unwritten));
+                    let effect = effects.at(step, is_enabled);
+                    if is_enabled && stretch.is_reachable {
+                        unwritten_reads.extend(unwritten(effect, &written).map(|set| (step, set)));
                     }
-                    history.push(written);
-                    written = written | effects[step].on(is_enabled).writes;
+                    for piece in effect.writes() {
+                        let new = Some(piece.without(&written)).filter(|new| !new.is_empty());
+                        written.add(new.into_iter());
+                        first_writes.extend(new.map(|new| (step, new)));
+                    }
                 }
-                for (step, written) in stretch.steps.clone().zip(history.drain(..)).rev() {
-                    let effect = effects[step].on(is_enabled);
-                    needed = effect.reads | (needed - effect.replaces);
-                    before[step] = before[step] | needed & written;
+                for step in stretch.steps.clone().rev() {
+                    let effect = effects.at(step, is_enabled);
+                    let undone = std::iter::from_fn(|| first_writes.pop_if(|(at, _)| *at == step));
+                    written.remove(undone.map(|(_, piece)| piece));
+                    needed.remove(effect.replaces());
+                    needed.add(effect.reads());
+                    before[step].add_common(&needed, &written);
                 }
             }
         }
-        Self { before, at_entry, unwritten_reads, caveats }
+        let mut caveats = effects.caveats;
+        caveats.extend(lanes.is_coarse.then_some((0, Caveat::TangledMasks)));
+        caveats.sort_unstable();
+        Self { before, at_entry, named: effects.named, unwritten_reads, caveats }
     }
 
     /// The most that are live in each file, each at its own worst step.
@@ -155,30 +97,64 @@ impl Liveness {
     }
 }
 
-fn union(sets: impl Iterator<Item = RegisterSet>) -> RegisterSet {
-    sets.fold(RegisterSet::default(), |all, set| all | set)
+/// The registers that a step reads and of which no part has been written.
+fn unwritten(effect: Effect<'_>, written: &RegisterSet) -> Option<RegisterSet> {
+    effect.certain_reads().find(|piece| !piece.without(written).is_empty())?;
+    let mut reads = RegisterSet::default();
+    reads.add(effect.certain_reads());
+    Some(reads - written.whole()).filter(|set| !set.is_empty())
+}
+
+fn union<'a>(sets: impl Iterator<Item = &'a RegisterSet>) -> RegisterSet {
+    let mut all = RegisterSet::default();
+    sets.for_each(|set| all |= set);
+    all
+}
+
+#[derive(Clone, Default)]
+struct Ends {
+    /// At a stretch's start.
+    written: RegisterSet,
+    /// At its end.
+    needed: RegisterSet,
+}
+
+/// For each stretch, those of its disabled and of its enabled lanes, if it has any.
+fn ends(lanes: &Lanes, effects: &Effects, initial: RegisterSet) -> Vec<[Option<Ends>; 2]> {
+    let summaries = summarise(lanes, effects, Summary::prepend);
+    let (needed, written) = (needed_before(lanes, &summaries), written_before(lanes, &summaries, initial));
+    drop(summaries);
+    let mut all = vec![[None, None]; lanes.stretches.len()];
+    for (node, written) in lanes.nodes.iter().zip(&written) {
+        let ends: &mut Ends =
+            all[node.stretch][usize::from(node.disabled_by.is_none())].get_or_insert_default();
+        ends.written |= written;
+        node.successors.iter().for_each(|&next| ends.needed |= &needed[next]);
+    }
+    all
 }
 
 /// What each stretch does to its disabled and to its enabled lanes.
 fn summarise(
     lanes: &Lanes,
-    effects: &[StepEffect],
-    view: impl Fn(&StepEffect, bool) -> Effect,
-) -> Vec<[Effect; 2]> {
-    let sum = |steps: &[StepEffect], is_enabled| {
-        let mut sum = Effect::default();
-        steps.iter().for_each(|step| sum.append(&view(step, is_enabled)));
-        sum
-    };
-    lanes.stretches.iter().map(|it| [false, true].map(|on| sum(&effects[it.steps.clone()], on))).collect()
+    effects: &Effects,
+    prepend: impl Fn(&mut Summary, Effect<'_>),
+) -> Vec<[Summary; 2]> {
+    let mut all = vec![<[Summary; 2]>::default(); lanes.stretches.len()];
+    for (stretch, summaries) in lanes.stretches.iter().zip(&mut all) {
+        for (summary, is_enabled) in summaries.iter_mut().zip([false, true]) {
+            stretch.steps.clone().rev().for_each(|step| prepend(summary, effects.at(step, is_enabled)));
+        }
+    }
+    all
 }
 
-fn effect_at<'a>(summaries: &'a [[Effect; 2]], node: &Node) -> &'a Effect {
+fn effect_at<'a>(summaries: &'a [[Summary; 2]], node: &Node) -> &'a Summary {
     &summaries[node.stretch][usize::from(node.disabled_by.is_none())]
 }
 
 /// For each node, what may be read from its start on.
-fn needed_before(lanes: &Lanes, summaries: &[[Effect; 2]]) -> Vec<RegisterSet> {
+fn needed_before(lanes: &Lanes, summaries: &[[Summary; 2]]) -> Vec<RegisterSet> {
     let mut predecessors = vec![Vec::new(); lanes.nodes.len()];
     for (index, node) in lanes.nodes.iter().enumerate() {
         node.successors.iter().for_each(|&next| predecessors[next].push((node.stretch, index)));
@@ -188,7 +164,7 @@ fn needed_before(lanes: &Lanes, summaries: &[[Effect; 2]]) -> Vec<RegisterSet> {
     while let Some((_, index)) = pending.pop_last() {
         let node: &Node = &lanes.nodes[index];
         let effect = effect_at(summaries, node);
-        let now = effect.reads | (union(node.successors.iter().map(|&next| needed[next])) - effect.replaces);
+        let now = effect.reads | (union(node.successors.iter().map(|&next| &needed[next])) - effect.replaces);
         if std::mem::replace(&mut needed[index], now) != now {
             pending.extend(&predecessors[index]);
         }
@@ -197,9 +173,9 @@ fn needed_before(lanes: &Lanes, summaries: &[[Effect; 2]]) -> Vec<RegisterSet> {
 }
 
 /// For each node, what may have been written before it.
-fn written_before(lanes: &Lanes, summaries: &[[Effect; 2]], initial: RegisterSet) -> Vec<RegisterSet> {
+fn written_before(lanes: &Lanes, summaries: &[[Summary; 2]], initial: RegisterSet) -> Vec<RegisterSet> {
     // Only a jump that was not followed leads to unreachable code, and anything may come before that.
-    let anything = initial | union(summaries.iter().map(|[_, enabled]| enabled.writes));
+    let anything = initial | union(summaries.iter().map(|[_, enabled]| &enabled.writes));
     let start = |node: &Node| if lanes.stretches[node.stretch].is_reachable { initial } else { anything };
     let mut written: Vec<_> = lanes.nodes.iter().map(start).collect();
     let mut pending: BTreeSet<_> = lanes.nodes.iter().map(|node| node.stretch).zip(0..).collect();
@@ -214,60 +190,4 @@ fn written_before(lanes: &Lanes, summaries: &[[Effect; 2]], initial: RegisterSet
         }
     }
     written
-}
-
-fn effects(flow: &Flow<'_>) -> (Vec<StepEffect>, Vec<(usize, Caveat)>) {
-    let (mut effects, mut caveats) = (Vec::with_capacity(flow.code.steps.len()), Vec::new());
-    let mut is_indexing = false;
-    for (step, banks) in flow.code.steps.iter().zip(flow.vgpr_banks()) {
-        let mut effect = StepEffect::default();
-        if let Some(instruction) = step.instruction.as_ref().filter(|_| !step.is_padding) {
-            instruction.for_each_access(banks, |access| match access.action {
-                Action::Read => effect.named.reads.insert(access.storage),
-                Action::PartialWrite => effect.named.writes.insert(access.storage),
-                Action::Write => effect.named.replaces.insert(access.storage),
-            });
-            effect.named.writes = effect.named.writes | effect.named.replaces;
-            effect.reads_all_lanes = instruction.reads_inactive_lanes();
-            effect.writes_all_lanes = !instruction.obeys_exec();
-            match instruction.mnemonic().name() {
-                "s_set_gpr_idx_on" => is_indexing = true,
-                "s_set_gpr_idx_off" => is_indexing = false,
-                _ if instruction.traits().has(Traits::RELATIVE)
-                    || is_indexing && !instruction.is_scalar() =>
-                {
-                    effect.named.replaces = RegisterSet::default();
-                    caveats.push((effects.len(), Caveat::IndirectRegisters));
-                }
-                _ => {}
-            }
-        }
-        effects.push(effect);
-    }
-    for block in flow.blocks.iter().filter(|block| block.is_reachable) {
-        let caveat = match block.leap {
-            _ if flow.last_step(block).instruction.is_none() => Caveat::Undecodable,
-            None | Some(Leap::Block(_)) => continue,
-            _ if block.is_call => Caveat::Call,
-            _ => Caveat::UnknownJump,
-        };
-        caveats.push((block.steps.end - 1, caveat));
-    }
-
-    // Assumptions reach no further than the registers that the code names.
-    let named = union(effects.iter().map(|effect| effect.named.reads | effect.named.writes)).whole();
-    let mut by_convention = RegisterSet::default();
-    CALL_REGISTERS.into_iter().for_each(|registers| by_convention.insert(Storage::Registers(registers)));
-    for &(step, caveat) in &caveats {
-        let is_scalar = flow.code.steps[step].instruction.is_some_and(|it| it.is_scalar());
-        effects[step].assumed = match caveat {
-            Caveat::Call => named & by_convention,
-            Caveat::IndirectRegisters if is_scalar => named.scalar(),
-            Caveat::IndirectRegisters => named - named.scalar(),
-            _ => named,
-        };
-        effects[step].writes_all_lanes = false;
-        effects[step].reads_all_lanes |= matches!(caveat, Caveat::UnknownJump | Caveat::Undecodable);
-    }
-    (effects, caveats)
 }

@@ -1,5 +1,6 @@
 //! Control flow, and which registers are live along it.
 
+mod effects;
 mod lanes;
 mod liveness;
 mod loops;
@@ -10,7 +11,8 @@ use std::ops::Range;
 use gfxobj_code_object::Place;
 use gfxobj_isa::{Action, InstructionSet, Role, Storage, Traits, VgprBanks};
 
-pub use liveness::{Caveat, Liveness};
+pub use effects::Caveat;
+pub use liveness::Liveness;
 pub use loops::Loop;
 pub use register_set::{Pressure, RegisterSet};
 

@@ -1,7 +1,7 @@
 //! A set of registers, with a bit for each half of a vector register.
 
 use std::fmt;
-use std::ops::{BitAnd, BitOr, Range, Sub};
+use std::ops::{BitAnd, BitOr, BitOrAssign, Range, Sub};
 
 use gfxobj_isa::{File, Half, Registers, Special, Storage};
 
@@ -12,7 +12,7 @@ const TTMPS: Range<usize> = 2688..2704;
 /// The high register of a named pair follows the low one in [`Special`].
 const SPECIALS: usize = 2704;
 const WORDS: usize = 43;
-const LOW_HALVES: u64 = u64::MAX / 3;
+const VECTOR_WORDS: usize = AGPRS.end / 64;
 
 /// Any choice of registers and halves of them, as bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,15 +75,72 @@ fn bits(storage: Storage) -> Range<usize> {
     }
 }
 
+/// One word of a set. What an instruction uses is a few of these.
+#[derive(Clone, Copy)]
+pub(super) struct Piece {
+    word: usize,
+    bits: u64,
+}
+
+impl Piece {
+    #[inline]
+    pub fn all_of(storage: Storage) -> impl Iterator<Item = Self> {
+        let Range { start, end } = bits(storage);
+        let from = |bit: usize, word: usize| u64::MAX.unbounded_shl(bit.saturating_sub(64 * word) as u32);
+        (start / 64..end.div_ceil(64))
+            .map(move |word| Self { word, bits: from(start, word) & !from(end, word) })
+    }
+
+    pub fn is_scalar(self) -> bool {
+        self.word >= VECTOR_WORDS
+    }
+
+    /// With both halves of each register that has one.
+    pub fn whole(self) -> Self {
+        if self.is_scalar() { self } else { Self { bits: low_halves(self.bits) * 3, ..self } }
+    }
+
+    /// What `set` lacks of it.
+    pub fn without(self, set: &RegisterSet) -> Self {
+        Self { bits: self.bits & !set.0[self.word], ..self }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.bits == 0
+    }
+}
+
+/// The low bit of each vector register of which either half is there.
+fn low_halves(word: u64) -> u64 {
+    (word | word >> 1) & (u64::MAX / 3)
+}
+
 impl RegisterSet {
     /// Adds registers, or half of one.
     pub fn insert(&mut self, storage: Storage) {
-        bits(storage).for_each(|bit| self.0[bit / 64] |= 1 << (bit % 64));
+        self.add(Piece::all_of(storage));
+    }
+
+    pub(super) fn add(&mut self, pieces: impl Iterator<Item = Piece>) {
+        pieces.for_each(|piece| self.0[piece.word] |= piece.bits);
+    }
+
+    pub(super) fn remove(&mut self, pieces: impl Iterator<Item = Piece>) {
+        pieces.for_each(|piece| self.0[piece.word] &= !piece.bits);
+    }
+
+    /// Adds what both of the others have.
+    pub(super) fn add_common(&mut self, a: &Self, b: &Self) {
+        self.0.iter_mut().zip(&a.0).zip(&b.0).for_each(|((word, a), b)| *word |= a & b);
+    }
+
+    pub(super) fn pieces(&self) -> impl Iterator<Item = Piece> {
+        self.0.iter().enumerate().map(|(word, &bits)| Piece { word, bits }).filter(|piece| !piece.is_empty())
     }
 
     /// Whether any part of `storage` is in the set.
     pub fn touches(&self, storage: Storage) -> bool {
-        bits(storage).any(|bit| self.0[bit / 64] >> (bit % 64) & 1 != 0)
+        Piece::all_of(storage).any(|piece| self.0[piece.word] & piece.bits != 0)
     }
 
     /// Whether it has any part of this register.
@@ -105,11 +162,26 @@ impl RegisterSet {
         (0..(all.len() / each) as u16).filter(move |&number| self.has(file, number))
     }
 
+    /// Calls `visit` for each SGPR, VGPR or AGPR in which the sets differ, with whether this one has it.
+    pub(crate) fn for_each_change(&self, earlier: &Self, mut visit: impl FnMut(File, u16, bool)) {
+        for file in [File::Sgpr, File::Vgpr, File::Agpr] {
+            let (all, each) = layout(file);
+            for word in all.start / 64..all.end / 64 {
+                let mut changed = self.0[word] ^ earlier.0[word];
+                while changed != 0 {
+                    let number = ((64 * word + changed.trailing_zeros() as usize - all.start) / each) as u16;
+                    visit(file, number, self.has(file, number));
+                    changed &= changed - 1;
+                }
+            }
+        }
+    }
+
     /// How many registers it has of each file.
     pub fn pressure(&self) -> Pressure {
         let words =
             |bits: Range<usize>| self.0[bits.start / 64..bits.end / 64].iter().filter(|&&word| word != 0);
-        let vector = |bits| words(bits).map(|word| ((word | word >> 1) & LOW_HALVES).count_ones()).sum();
+        let vector = |bits| words(bits).map(|word| low_halves(*word).count_ones()).sum();
         Pressure {
             sgprs: words(SGPRS).map(|word| word.count_ones()).sum(),
             vgprs: vector(VGPRS),
@@ -119,13 +191,13 @@ impl RegisterSet {
 
     /// With both halves of each register that has one.
     pub fn whole(mut self) -> Self {
-        self.0[..AGPRS.end / 64].iter_mut().for_each(|word| *word = ((*word | *word >> 1) & LOW_HALVES) * 3);
+        self.0[..VECTOR_WORDS].iter_mut().for_each(|word| *word = low_halves(*word) * 3);
         self
     }
 
     /// Without the vector registers.
     pub fn scalar(mut self) -> Self {
-        self.0[..AGPRS.end / 64].fill(0);
+        self.0[..VECTOR_WORDS].fill(0);
         self
     }
 
@@ -140,6 +212,12 @@ impl BitOr for RegisterSet {
 
     fn bitor(self, other: Self) -> Self {
         self.combine(other, |a, b| a | b)
+    }
+}
+
+impl BitOrAssign<&Self> for RegisterSet {
+    fn bitor_assign(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word |= other);
     }
 }
 

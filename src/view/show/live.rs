@@ -1,14 +1,17 @@
 //! Register pressure and life ranges, in the margin of the code.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use gfxobj_isa::{Access, Action, File, VgprBanks};
+use gfxobj_isa::{Access, Action, File, Registers, Storage, VgprBanks};
 
 use super::Page;
-use crate::analysis::{Flow, Liveness, RegisterSet, initial_registers};
+use crate::analysis::{Flow, Liveness, Pressure, RegisterSet, initial_registers};
 use crate::view::listing::Line;
 
-const FILES: [(File, char); 3] = [(File::Sgpr, 's'), (File::Vgpr, 'v'), (File::Agpr, 'a')];
+const FILES: [(File, char, &str); 3] =
+    [(File::Sgpr, 's', "SGPR"), (File::Vgpr, 'v', "VGPR"), (File::Agpr, 'a', "AGPR")];
+/// Of a count and the space after it.
+const COUNT_WIDTH: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Live {
@@ -22,10 +25,15 @@ pub(super) struct Margins<'a> {
     flow: &'a Flow<'a>,
     banks: Vec<VgprBanks>,
     liveness: Liveness,
-    has_agprs: bool,
-    /// The files that have columns, with their letters and the registers that the code uses.
-    columns: Vec<(File, char, Vec<u16>)>,
-    remarks: HashMap<usize, String>,
+    pressures: Vec<Pressure>,
+    /// How many of the files have a count.
+    counted: usize,
+    /// For each file, the column of each register that the code uses.
+    columns: [Vec<Option<usize>>; FILES.len()],
+    /// What is live at the step that was written last, and a row that shows only that.
+    live: RegisterSet,
+    live_row: Vec<u8>,
+    row: Vec<u8>,
 }
 
 impl Page<'_> {
@@ -33,15 +41,13 @@ impl Page<'_> {
     pub(super) fn liveness<'a>(&mut self, flow: &'a Flow<'a>, lines: &[Line], live: Live) -> Margins<'a> {
         let initial = self.program.descriptor(self.kernel).as_ref().map(initial_registers);
         let liveness = Liveness::of(flow, initial);
-        let peak = liveness.peak();
+        let (peak, pressures) =
+            (liveness.peak(), Vec::from_iter(liveness.before.iter().map(RegisterSet::pressure)));
         self.heading("Live registers");
-        for (file, name) in
-            [(File::Sgpr, "peak SGPRs"), (File::Vgpr, "peak VGPRs"), (File::Agpr, "peak AGPRs")]
-        {
+        for (file, _, name) in FILES {
             let count = peak.of_file(file);
-            let step = liveness.before.iter().position(|set| set.pressure().of_file(file) == count);
-            if let Some(step) = step.filter(|_| count != 0) {
-                self.fact(name, format!("{count} at {:x}", lines[step].address));
+            if let Some(step) = pressures.iter().position(|it| count != 0 && it.of_file(file) == count) {
+                self.fact(&format!("peak {name}s"), format!("{count} at {:x}", lines[step].address));
             }
         }
         self.fact(
@@ -62,87 +68,87 @@ impl Page<'_> {
         if live == Live::Ranges {
             self.fact("legend", "^ written, v read, x both, : live");
         }
-
-        let unwritten =
-            liveness.unwritten_reads.iter().map(|(step, set)| (*step, format!("nothing has written {set}")));
-        let remarks = unwritten.collect();
-        let mut margins = Margins {
-            flow,
-            banks: flow.vgpr_banks(),
-            liveness,
-            has_agprs: peak.agprs != 0,
-            columns: Vec::new(),
-            remarks,
-        };
-        if live == Live::Ranges {
-            let steps = flow.blocks.iter().flat_map(|block| block.steps.clone());
-            let mut used = RegisterSet::default();
-            steps.for_each(|step| margins.for_each_access(step, |access| used.insert(access.storage)));
-            margins.columns.extend(FILES.map(|(file, letter)| (file, letter, used.numbers(file).collect())));
-            margins.columns.retain(|(.., numbers)| !numbers.is_empty());
-        }
-        margins
+        Margins::new(flow, liveness, pressures, live)
     }
 }
 
-impl Margins<'_> {
-    fn for_each_access(&self, step: usize, visit: impl FnMut(Access)) {
-        if let Some(instruction) = &self.flow.code.steps[step].instruction {
-            instruction.for_each_access(self.banks[step], visit);
-        }
-    }
+fn file_index(file: File) -> Option<usize> {
+    FILES.iter().position(|(listed, ..)| *listed == file)
+}
 
-    /// What a step reads, and what it writes.
-    fn uses(&self, step: usize) -> [RegisterSet; 2] {
-        let mut sets = [RegisterSet::default(); 2];
-        self.for_each_access(step, |access| {
-            sets[usize::from(access.action != Action::Read)].insert(access.storage)
-        });
-        sets
-    }
-
-    /// `cell` gives ASCII.
-    fn row(&self, counts: [&str; 3], cell: impl Fn(File, char, u16) -> u8) -> String {
-        let width: usize = self.columns.iter().map(|(.., numbers)| numbers.len()).sum();
-        let mut row = Vec::with_capacity(width + 24);
-        for count in counts.iter().take(2 + usize::from(self.has_agprs)) {
-            row.extend(b"    ".iter().skip(count.len()).chain(count.as_bytes()).chain(b" "));
+impl<'a> Margins<'a> {
+    fn new(flow: &'a Flow<'a>, liveness: Liveness, pressures: Vec<Pressure>, live: Live) -> Self {
+        let counted = 2 + usize::from(pressures.iter().any(|pressure| pressure.agprs != 0));
+        let (mut row, mut columns) = (vec![b' '; COUNT_WIDTH * counted], <[Vec<_>; FILES.len()]>::default());
+        let used = if live == Live::Ranges { liveness.named } else { RegisterSet::default() };
+        for ((file, ..), columns) in FILES.into_iter().zip(&mut columns) {
+            for number in used.numbers(file) {
+                row.extend(columns.is_empty().then_some(b'|'));
+                columns.resize(number.into(), None);
+                columns.push(Some(row.len()));
+                row.push(b' ');
+            }
         }
-        for &(file, letter, ref numbers) in &self.columns {
-            row.push(b'|');
-            row.extend(numbers.iter().map(|&number| cell(file, letter, number)));
-        }
-        row.extend(if self.columns.is_empty() { " " } else { "| " }.as_bytes());
-        String::from_utf8(row).unwrap_or_default()
+        row.extend(if columns.iter().all(Vec::is_empty) { " " } else { "| " }.bytes());
+        let (banks, live, live_row) = (flow.vgpr_banks(), RegisterSet::default(), row.clone());
+        Self { flow, banks, liveness, pressures, counted, columns, live, live_row, row }
     }
 
     /// Each register's name is written downwards.
     pub fn headings(&self) -> Vec<String> {
-        let highest = self.columns.iter().filter_map(|(.., numbers)| numbers.last()).max();
+        let highest = self.columns.iter().filter_map(|columns| columns.len().checked_sub(1)).max();
         let digits = highest.map_or(0, |highest| highest.to_string().len());
-        let heading = |row: usize| {
-            let titles = ["SGPR", "VGPR", "AGPR"].map(|title| if row == digits { title } else { "" });
-            self.row(titles, |_, letter, number| {
-                format!("{letter}{number:digits$}").bytes().nth(row).unwrap_or(b' ')
-            })
+        let mut rows = vec![self.live_row.clone(); digits + 1];
+        for (index, ((_, letter, title), columns)) in FILES.into_iter().zip(&self.columns).enumerate() {
+            if index < self.counted {
+                put_count(&mut rows[digits], index, title);
+            }
+            for (number, column) in
+                columns.iter().enumerate().filter_map(|(number, it)| Some((number, (*it)?)))
+            {
+                let name = format!("{letter}{number:digits$}");
+                rows.iter_mut().zip(name.bytes()).for_each(|(row, byte)| row[column] = byte);
+            }
+        }
+        rows.iter().map(|row| String::from_utf8_lossy(row).into_owned()).collect()
+    }
+
+    pub fn at(&mut self, step: usize) -> &str {
+        let column = |file, number: u16| *self.columns[file_index(file)?].get(usize::from(number))?;
+        let live = &self.liveness.before[step];
+        live.for_each_change(&self.live, |file, number, is_live| {
+            if let Some(column) = column(file, number) {
+                self.live_row[column] = if is_live { b':' } else { b' ' };
+            }
+        });
+        self.live = *live;
+        self.row.copy_from_slice(&self.live_row);
+        for (index, (file, ..)) in FILES.into_iter().enumerate().take(self.counted) {
+            put_count(&mut self.row, index, itoa::Buffer::new().format(self.pressures[step].of_file(file)));
+        }
+        let mark = |Access { storage, action, .. }| {
+            let Storage::Registers(Registers { file, first, count, .. }) = storage else { return };
+            let (own, other) = if action == Action::Read { (b'v', b'^') } else { (b'^', b'v') };
+            for column in (first..first + u16::from(count)).filter_map(|number| column(file, number)) {
+                let cell = &mut self.row[column];
+                *cell = if [other, b'x'].contains(cell) { b'x' } else { own };
+            }
         };
-        (0..=digits).map(heading).collect()
+        if let Some(instruction) = &self.flow.code.steps[step].instruction {
+            instruction.for_each_access(self.banks[step], mark);
+        }
+        str::from_utf8(&self.row).unwrap_or_default()
     }
 
-    pub fn at(&self, step: usize) -> String {
-        let (live, [reads, writes]) = (&self.liveness.before[step], self.uses(step));
-        let pressure = live.pressure();
-        let mut digits = [itoa::Buffer::new(); 3];
-        let [sgprs, vgprs, agprs] = &mut digits;
-        let counts =
-            [sgprs.format(pressure.sgprs), vgprs.format(pressure.vgprs), agprs.format(pressure.agprs)];
-        self.row(counts, |file, _, number| {
-            let bit = |set: &RegisterSet| usize::from(set.has(file, number));
-            b" :^^vvxx"[bit(&reads) << 2 | bit(&writes) << 1 | bit(live)]
-        })
+    pub fn remark(&self, step: usize) -> Option<String> {
+        let reads = &self.liveness.unwritten_reads;
+        let (_, set) = &reads[reads.binary_search_by_key(&step, |(step, _)| *step).ok()?];
+        Some(format!("nothing has written {set}"))
     }
+}
 
-    pub fn remark(&self, step: usize) -> Option<&str> {
-        self.remarks.get(&step).map(String::as_str)
-    }
+/// No file has more than 9,999 registers.
+fn put_count(row: &mut [u8], index: usize, count: &str) {
+    let end = COUNT_WIDTH * (index + 1) - 1;
+    row[end - count.len()..end].copy_from_slice(count.as_bytes());
 }
