@@ -30,7 +30,10 @@ pub const COLUMNS: &[Column<Row>] = &[
     Column::new("spills", "SPILLS", 0, |row| row.resources.spills().into()),
     Column::new("vgpr_spills", "", 0, |row| row.resources.vgpr_spills.into()),
     Column::new("sgpr_spills", "", 0, |row| row.resources.sgpr_spills.into()),
-    Column::new("scratch_bytes", "SCRATCH", 1, |row| row.resources.scratch_bytes.into()),
+    Column::new("scratch_bytes", "SCRATCH", 1, |row| match row.resources.scratch_bytes {
+        Some(bytes) if row.resources.dynamic_stack => Cell::AtLeast(bytes.into()),
+        bytes => bytes.into(),
+    }),
     Column::new("dynamic_stack", "", 0, |row| Cell::Flag(row.resources.dynamic_stack)),
     Column::new("lds_bytes", "LDS", 2, |row| row.resources.lds_bytes.into()),
     Column::new("kernarg_bytes", "KERNARG", 9, |row| row.resources.kernarg_bytes.into()),

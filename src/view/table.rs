@@ -26,6 +26,8 @@ pub enum Cell<'a> {
     Unknown,
     Flag(bool),
     Number(u64),
+    /// A number that may be exceeded, which a table marks.
+    AtLeast(u64),
     /// A number of bytes, which a table rounds.
     Size(u64),
     Text(Cow<'a, str>),
@@ -47,6 +49,7 @@ impl<'a> Cell<'a> {
             Self::Unknown => "-".into(),
             Self::Flag(truth) => if truth { "yes" } else { "no" }.into(),
             Self::Number(number) => number.to_string().into(),
+            Self::AtLeast(number) => format!("{number}+").into(),
             Self::Size(bytes) => byte_size(bytes).into(),
             Self::Text(text) if is_plain(&text) => text,
             Self::Text(text) => printable(&text).into_owned().into(),
@@ -138,7 +141,7 @@ fn write_value(cell: Cell<'_>, unknown: &str, write_text: fn(&str, &mut Vec<u8>)
     match cell {
         Cell::Unknown => out.extend_from_slice(unknown.as_bytes()),
         Cell::Flag(truth) => out.extend_from_slice(if truth { b"true" } else { b"false" }),
-        Cell::Number(number) | Cell::Size(number) => {
+        Cell::Number(number) | Cell::AtLeast(number) | Cell::Size(number) => {
             out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes())
         }
         Cell::Text(text) => write_text(&text, out),
