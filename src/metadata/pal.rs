@@ -63,11 +63,13 @@ fn wave_size_in_registers(pipeline: Value<'_>, stage: &str) -> Option<u32> {
     Some(if registers.any(|(number, value)| number == register && value >> bit & 1 != 0) { 32 } else { 64 })
 }
 
+/// The hardware's number for this register.
+pub const COMPUTE_PGM_RSRC2: u16 = 0x2e13;
+
 /// The `LDS_SIZE` field of `COMPUTE_PGM_RSRC2`, if the metadata sets that register.
 pub fn compute_lds_blocks(root: Value<'_>) -> Option<u32> {
-    const COMPUTE_PGM_RSRC2: u64 = 0x2e13;
     registers(root)
-        .find(|&(number, _)| number == COMPUTE_PGM_RSRC2)
+        .find(|&(number, _)| number == COMPUTE_PGM_RSRC2.into())
         .map(|(_, value)| value as u32 >> 15 & 0x1ff)
 }
 
@@ -135,7 +137,7 @@ const REGISTERS: &[(u16, u8, &str)] = &[
     (0x2e08, 1, "COMPUTE_NUM_THREAD_Y"),
     (0x2e09, 1, "COMPUTE_NUM_THREAD_Z"),
     (0x2e12, 1, "COMPUTE_PGM_RSRC1"),
-    (0x2e13, 1, "COMPUTE_PGM_RSRC2"),
+    (COMPUTE_PGM_RSRC2, 1, "COMPUTE_PGM_RSRC2"),
     (0x2e18, 1, "COMPUTE_TMPRING_SIZE"),
     (0x2e24, 4, "COMPUTE_USER_ACCUM"),
     (0x2e28, 1, "COMPUTE_PGM_RSRC3"),

@@ -7,8 +7,7 @@ use gfxobj_code_object::constants::{SHT_NOBITS, STT_FUNC, STT_OBJECT};
 use gfxobj_code_object::{KernelHeader, Place};
 use gfxobj_descriptor::{Descriptor, KernelCode};
 use gfxobj_gpu::{Subtarget, WaveSize};
-use gfxobj_isa::NOP;
-use gfxobj_isa::{File, Instruction, InstructionSet, Special, Traits, Value, VgprBanks};
+use gfxobj_isa::{File, Instruction, InstructionSet, NOP, Special, Traits, Value, VgprBanks};
 
 use crate::analysis::wave_sizes::WaveSizes;
 use crate::analysis::{Code, Extent, Program, Reference, without_padding};

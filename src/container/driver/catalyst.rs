@@ -21,7 +21,7 @@ const NOTE_HEADER_SIZE: u64 = 20;
 pub const PROGRAM_INFO_NOTE: u32 = 1;
 pub const SCRATCH_NOTE: u32 = 13;
 /// Addresses in the program information.
-pub const RSRC2: u32 = 0x2e13;
+pub const RSRC2: u32 = gfxobj_metadata::pal::COMPUTE_PGM_RSRC2 as u32;
 pub const VGPR_COUNT: u32 = 0x8000_1041;
 pub const SGPR_COUNT: u32 = 0x8000_1042;
 pub const FLOAT_MODE: u32 = 0x8000_1043;

@@ -47,10 +47,6 @@ pub(super) fn area_section(area: Area) -> &'static str {
     [".rodata", ".data", ".bss"][area as usize]
 }
 
-pub(super) fn lds_granule(processor: &Processor) -> u32 {
-    if processor.family == gfxobj_gpu::Family::Gfx6 { 256 } else { 512 }
-}
-
 fn from_catalyst(binary: &catalyst::Binary<'_>) -> Maker {
     let mut maker = Maker::new(binary.device.processor());
     maker.data(".rodata", elf::SHF_ALLOC, &binary.global_data);
@@ -152,7 +148,7 @@ fn from_gallium(binary: &gallium::Binary<'_>) -> Maker {
             maker.symbol(kernel.name, STT_AMDGPU_HSA_KERNEL, Home::Section(TEXT), start, size);
         } else {
             let sizes = [
-                ((registers[1] & LDS_BLOCKS) >> LDS_BLOCKS.trailing_zeros()) * lds_granule(processor),
+                ((registers[1] & LDS_BLOCKS) >> LDS_BLOCKS.trailing_zeros()) * processor.lds_block_bytes(),
                 kernel.scratch_size(),
             ];
             maker.described_kernel(kernel.name, start, size, registers, sizes);

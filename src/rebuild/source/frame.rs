@@ -1,7 +1,6 @@
 //! What comes before and after the contents: the target, sections' names and the file's layout.
 
-use gfxobj_code_object::flags_version;
-use gfxobj_code_object::{ELFOSABI_AMDGPU_HSA, ELFOSABI_AMDGPU_MESA3D, ELFOSABI_AMDGPU_PAL};
+use gfxobj_code_object::{ELFOSABI_AMDGPU_HSA, ELFOSABI_AMDGPU_MESA3D, ELFOSABI_AMDGPU_PAL, flags_version};
 use gfxobj_gpu::{CodeObjectVersion, ElfFlags, Generation, WaveSize};
 use object::elf;
 

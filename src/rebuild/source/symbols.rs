@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use gfxobj_code_object::{Place, STT_AMDGPU_HSA_KERNEL};
-use gfxobj_elf_names::AMDGPU_RELOCATIONS;
-use gfxobj_elf_names::SHN_AMDGPU_LDS;
+use gfxobj_elf_names::{AMDGPU_RELOCATIONS, SHN_AMDGPU_LDS};
 use object::elf;
 
 use super::Subject;

@@ -9,7 +9,7 @@ use gfxobj_code_object::Error;
 use gfxobj_descriptor::{KernelCode, Register};
 use view::{Reference, View};
 
-use super::code_object::{ORIGINAL_SECTION, area_section, lds_granule, to_code_object};
+use super::code_object::{ORIGINAL_SECTION, area_section, to_code_object};
 use super::opencl2::{Area, CODE_SECTION};
 use super::splice::{self, Edit};
 use super::{Format, Nested, Span, catalyst, gallium, opencl2, words};
@@ -88,7 +88,7 @@ fn into_catalyst(original: &[u8], before: &View<'_>, after: &View<'_>) -> Result
                     catalyst::IEEE_MODE => changed(23, 1),
                     catalyst::LDS_SIZE => lds_size,
                     catalyst::RSRC2 => {
-                        Some(new.rsrc2(old, stored, lds_granule(binary.device.processor()))?)
+                        Some(new.rsrc2(old, stored, binary.device.processor().lds_block_bytes())?)
                     }
                     _ => None,
                 };
@@ -239,12 +239,12 @@ fn into_gallium(original: &[u8], before: &View<'_>, after: &View<'_>) -> Result<
     let mut configuration = inner.section(".AMDGPU.config")?.to_vec();
     let mut places = std::collections::HashMap::new();
     let granule =
-        lds_granule(gfxobj_code_object::CodeObject::new(before.file.elf.clone())?.target()?.processor);
+        gfxobj_code_object::CodeObject::new(before.file.elf.clone())?.target()?.processor.lds_block_bytes();
     let (has_headers, mut first_setting) = (binary.has_kernel_headers(), 0);
     for kernel in &binary.kernels {
         let (old_place, place) = (before.place_of(kernel.name)?, after.place_of(kernel.name)?);
         write(&mut list, kernel.offset_field, 4, place.start as u64);
-        if let Some(symbol) = inner.symbols.iter().find(|symbol| symbol.name == kernel.name) {
+        if let Some(symbol) = inner.named(kernel.name) {
             let size = symbol.size.saturating_add(place.len() as u64).saturating_sub(old_place.len() as u64);
             let value = symbol.value.wrapping_add(place.start as u64).wrapping_sub(old_place.start as u64);
             places.insert(kernel.name, (value, if symbol.size == 0 { 0 } else { size }));
