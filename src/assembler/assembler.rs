@@ -329,8 +329,10 @@ impl<'a> Assembler<'a> {
 
     #[inline]
     fn instruction(&mut self, tokens: &mut Lexer<'_>) -> Result {
-        if let Some((instruction, registers)) =
-            self.patterns.as_mut().and_then(|patterns| patterns.recall(&self.set, tokens))
+        if let Some((instruction, registers)) = self
+            .patterns
+            .as_mut()
+            .and_then(|patterns| patterns.recall(&self.set, tokens, |name| self.symbols.constant(name)))
         {
             self.count_registers(registers);
             self.start_data();

@@ -110,6 +110,11 @@ impl SymbolTable {
     }
 
     #[inline]
+    pub fn constant(&self, name: &[u8]) -> Option<i64> {
+        self[*self.by_name.get(name)?].constant()
+    }
+
+    #[inline]
     pub fn intern(&mut self, name: &[u8]) -> SymbolId {
         self.find(name).unwrap_or_else(|| {
             self.add_named(Entry {
@@ -255,6 +260,11 @@ impl Symbols for Assembler<'_> {
                 Expression::Symbol(symbol, specifier)
             }
         }
+    }
+
+    #[inline]
+    fn constant(&mut self, name: &[u8]) -> Option<i64> {
+        self.symbols.constant(name)
     }
 
     fn here(&mut self, position: Position) -> SymbolId {

@@ -166,3 +166,50 @@ fn a_caller_adds_directives() {
     let object = assemble_with("test.s", b".doubled 3 + 4", &options(Output::Object), &extension).object;
     assert_eq!(object.unwrap().sections[0].data, [7, 7]);
 }
+
+#[test]
+fn named_registers_give_what_their_numbers_give() {
+    let mut random = Rng::with_seed(4);
+    let mut named = "a = 0\nb = 0\n".to_owned();
+    let (mut plain, mut a, mut b) = (named.clone(), 0, 0);
+    for _ in 0..4000 {
+        let (x, y) = (random.u8(..6), 2 * random.u8(..3));
+        let lines = match random.u8(..9) {
+            0 => {
+                (a, b) = (2 * random.u8(..40), 4 * random.u8(..4));
+                [(); 2].map(|()| format!("a = {a}\nb = {b}"))
+            }
+            1 => [format!("v_mov_b32 v[a+{x}], s[b]"), format!("v_mov_b32 v{}, s{b}", a + x)],
+            2 => [format!("v_mov_b32 v[a+{x}], b // v[a]"), format!("v_mov_b32 v{}, {b}", a + x)],
+            3 => [format!("v_mov_b32 v[ a | 1 ], v[{x}]"), format!("v_mov_b32 v{}, v{x}", a | 1)],
+            4 => [
+                format!("v_add_f64 v[a + {y} : a + {y} + 1], -s[b:b+1], v[2 * (a - a + {x}):{x}*2+1]"),
+                format!(
+                    "v_add_f64 v[{}:{}], -s[{b}:{}], v[{}:{}]",
+                    a + y,
+                    a + y + 1,
+                    b + 1,
+                    2 * x,
+                    2 * x + 1
+                ),
+            ],
+            5 => [
+                format!("ds_read_b32 v[a], v[b] offset:b*{x}"),
+                format!("ds_read_b32 v{a}, v{b} offset:{}", b * x),
+            ],
+            6 => [
+                format!("v_accvgpr_read_b32 v[b], acc[a+{x}]"),
+                format!("v_accvgpr_read_b32 v{b}, a{}", a + x),
+            ],
+            7 => [
+                format!("v_pk_add_f16 v[a], v[b], v{x} op_sel:[b*0,1]"),
+                format!("v_pk_add_f16 v{a}, v{b}, v{x} op_sel:[0,1]"),
+            ],
+            _ => [format!("s_add_u32 s[b+{x}], s[b], 010"), format!("s_add_u32 s{}, s{b}, 8", b + x)],
+        };
+        for (source, line) in [&mut named, &mut plain].into_iter().zip(lines) {
+            source.extend([&line, "\n.long .amdgcn.next_free_vgpr, .amdgcn.next_free_sgpr\n"]);
+        }
+    }
+    assert!(object(named.as_bytes()).unwrap() == object(plain.as_bytes()).unwrap());
+}

@@ -154,7 +154,7 @@ impl Directives {
 
     fn read(&mut self, tokens: &mut Lexer<'_>, symbols: &mut dyn Symbols) -> Result<Reading> {
         let start = *tokens;
-        let parsed = match self.patterns.recall(&self.set, tokens) {
+        let parsed = match self.patterns.recall(&self.set, tokens, |name| symbols.constant(name)) {
             Some((instruction, registers)) => {
                 symbols.note_registers(registers);
                 Ok(Parsed { instruction, fixup: None, spelling: Default::default(), warning: None })

@@ -3,12 +3,14 @@
 mod function;
 mod parse;
 mod print;
+mod sum;
 
 use std::sync::Arc;
 
 pub use function::Function;
 pub use parse::{parse, parse_absolute, parse_primary};
 pub use print::print_name;
+pub(crate) use sum::quick_sum;
 
 use crate::{Position, SyntaxError};
 
@@ -132,6 +134,11 @@ pub enum Specifier {
 pub trait Symbols {
     /// The constant that `name` stands for now, or else a reference to its symbol, which is made if new.
     fn refer(&mut self, name: &[u8], specifier: Option<Specifier>) -> Expression;
+
+    /// The constant that [`refer`](Self::refer) would give. `None` is always right, but slower.
+    fn constant(&mut self, _name: &[u8]) -> Option<i64> {
+        None
+    }
 
     /// A label for `.`, which is written at `position`.
     fn here(&mut self, position: Position) -> SymbolId;

@@ -1,6 +1,6 @@
 //! The parser of expressions, with GNU as's precedence.
 
-use super::{Binary, DEEPEST_EXPRESSION, Expression, Form, Function, Specifier, Symbols, Unary};
+use super::{Binary, DEEPEST_EXPRESSION, Expression, Form, Function, Specifier, Symbols, Unary, quick_sum};
 use crate::{Lexer, Position, SyntaxError, Token};
 
 type Parsed = Result<Expression, SyntaxError>;
@@ -14,7 +14,18 @@ pub fn parse(tokens: &mut Lexer<'_>, symbols: &mut dyn Symbols) -> Parsed {
         tokens.advance();
         return Ok(Expression::Constant(value));
     }
-    run(tokens, symbols, |parser| parser.expression())
+    parse_longer(tokens, symbols)
+}
+
+fn parse_longer(tokens: &mut Lexer<'_>, symbols: &mut dyn Symbols) -> Parsed {
+    let text = tokens.rest();
+    match quick_sum(text, |name| symbols.constant(name)) {
+        Some((value, rest @ [next, ..])) if ends_number(*next) || rest.starts_with(b"//") => {
+            tokens.skip_bytes(text.len() - rest.len());
+            Ok(Expression::Constant(value))
+        }
+        _ => run(tokens, symbols, |parser| parser.expression()),
+    }
 }
 
 /// Whether `next`, after a number, starts neither an operator nor a local label's direction.

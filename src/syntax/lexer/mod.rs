@@ -1,6 +1,6 @@
 //! Tokens of assembly source. Nothing here allocates, other than an error.
 
-mod number;
+pub(crate) mod number;
 
 use std::borrow::Cow;
 
@@ -408,11 +408,24 @@ impl<'a> Lexer<'a> {
     }
 }
 
+#[inline]
+pub(crate) fn after_blanks(mut text: &[u8]) -> &[u8] {
+    while let [b' ' | b'\t', rest @ ..] = text {
+        text = rest;
+    }
+    text
+}
+
+#[inline]
+pub(crate) fn continues_name(byte: u8) -> bool {
+    CONTINUES_NAME[usize::from(byte)]
+}
+
 /// The length of the name that starts `text`, whose first byte is taken to belong to it.
 #[inline]
 fn name_length(text: &[u8]) -> usize {
     let mut length = 1;
-    while text.get(length).is_some_and(|&byte| CONTINUES_NAME[usize::from(byte)]) {
+    while text.get(length).is_some_and(|&byte| continues_name(byte)) {
         length += 1;
     }
     length

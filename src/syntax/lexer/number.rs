@@ -4,7 +4,7 @@ use super::{Flaw, Scanned, Token, flawed};
 
 /// Scans the number that starts `text`.
 #[inline]
-pub(super) fn scan(text: &[u8]) -> Scanned {
+pub(crate) fn scan(text: &[u8]) -> Scanned {
     // Most numbers are short, and followed by punctuation.
     let (length, value, is_plain) = match text {
         [b'0', b'x', digits @ ..] => {

@@ -153,7 +153,7 @@ fn a_pattern_gives_what_parsing_gives() {
             let line = renumbered(&printed, &mut random) + ending;
             let start = Lexer::new(line.as_bytes(), Position(0));
             let mut end = start;
-            let recalled = patterns.recall(&set, &mut end);
+            let recalled = patterns.recall(&set, &mut end, |_| None);
             let (mut tokens, mut symbols) = (start, Unknowns::default());
             let parsed = patterns.parse(&set, &mut tokens, &mut symbols);
             let parsed =

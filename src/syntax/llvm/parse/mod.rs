@@ -10,6 +10,7 @@ mod immediate;
 mod index;
 mod mnemonic;
 mod modifier;
+mod numbered;
 mod patterns;
 mod register;
 mod rules;

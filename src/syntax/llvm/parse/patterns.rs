@@ -1,7 +1,7 @@
 //! Instructions by their text, whatever vector registers it names. Most lines then need no parsing.
 //!
 //! A *pattern* is a statement with only what [`Instruction::shape`] keeps of each VGPR's number. An instruction
-//! that has no shape is kept under its whole text.
+//! that has no shape is kept under its whole text. Registers that are given by named constants count as their numbers.
 
 use std::hash::{BuildHasher, Hasher};
 
@@ -9,6 +9,7 @@ use arrayvec::ArrayVec;
 use foldhash::fast::FixedState;
 use gfxobj_isa::{File, Instruction, InstructionSet, Registers, Value};
 
+use super::numbered::Numbered;
 use super::register::short_registers;
 use super::{Parse, Parsed};
 use crate::expression::{Expression, RegisterCounts, Specifier, SymbolId, Symbols};
@@ -44,6 +45,11 @@ struct Known {
 pub struct Patterns {
     table: Table,
     scanned: Scanned,
+    numbered: Numbered,
+    /// Whether the source gives names to numbers. Until then, no statement is searched for them.
+    has_names: bool,
+    /// The length of the statement that was last scanned in vain.
+    missed: Option<usize>,
     seen: usize,
 }
 
@@ -64,20 +70,31 @@ struct Scanned {
 
 impl Patterns {
     /// The instruction whose mnemonic `tokens` stands on, and the registers that it names, if it is like an
-    /// earlier one. Then `tokens` is moved to the statement's end.
+    /// earlier one. Then `tokens` is moved to the statement's end. `constant` answers as [`Symbols::constant`].
     #[inline(always)]
     pub fn recall(
         &mut self,
         set: &InstructionSet,
         tokens: &mut Lexer<'_>,
+        constant: impl FnMut(&[u8]) -> Option<i64>,
     ) -> Option<(Instruction, RegisterCounts)> {
-        let Self { table, scanned, seen } = self;
-        let text = (*seen > WARM_UP).then(|| scanned.scan(tokens.rest()))??;
+        let Self { table, scanned, numbered, has_names, missed, seen } = self;
+        *missed = None;
+        let written = (*seen >= WARM_UP).then(|| statement(tokens.rest()))??;
+        let (text, source) = match has_names {
+            true => numbered.rewrite(written, constant).map(|()| (&numbered.text[..], &numbered.text[..]))?,
+            false => (written, tokens.rest()),
+        };
+        scanned.scan(text, source)?;
         let (known, vgprs) = match table.find(set, scanned.pattern()) {
             Some(known) => (known, &scanned.vgprs[..]),
-            None => (table.find(set, text)?, &[][..]),
+            None => {
+                let known = table.find(set, text);
+                *missed = known.is_none().then_some(written.len());
+                (known?, &[][..])
+            }
         };
-        tokens.skip_bytes(text.len());
+        tokens.skip_bytes(written.len());
         let (mut instruction, mut registers) = (known.instruction, known.registers);
         for (vgpr, &position) in vgprs.iter().zip(&known.positions) {
             instruction.fill_shape(position, vgpr.first);
@@ -86,28 +103,39 @@ impl Patterns {
         Some((instruction, registers))
     }
 
-    /// Parses as [`instruction`](super::instruction) does, and remembers what always means the same.
+    /// Parses what [`recall`](Self::recall) has just declined, as [`instruction`](super::instruction) does,
+    /// and remembers what always means the same.
     pub fn parse(
         &mut self,
         set: &InstructionSet,
         tokens: &mut Lexer<'_>,
         symbols: &mut dyn Symbols,
     ) -> Parse<Parsed> {
-        let Self { table, scanned, seen } = self;
-        let (start, source) = (tokens.position(), tokens.rest());
-        let mut watched = Watched { symbols, is_symbolic: false, registers: RegisterCounts::default() };
+        let Self { table, scanned, numbered, has_names, missed, seen } = self;
+        let (start, missed) = (tokens.position(), missed.take());
+        let mut watched =
+            Watched { symbols, names: 0, is_symbolic: false, registers: RegisterCounts::default() };
         let parsed = super::instruction(set, tokens, &mut watched)?;
         *seen += 1;
-        if *seen > WARM_UP
-            && !watched.is_symbolic
+        let written = tokens.text_since(start).trim_ascii_end();
+        if !watched.is_symbolic
+            && watched.names == numbered.names
             && parsed.warning.is_none()
-            && let Some(text) = scanned.scan(source)
-            && tokens.text_since(start).trim_ascii_end() == text
+            && missed == Some(written.len())
         {
+            let text = if *has_names { &numbered.text } else { written };
             table.keep(set, scanned, text, parsed.instruction, watched.registers);
         }
+        *has_names |= watched.names != 0;
         Ok(parsed)
     }
+}
+
+/// The statement up to any comment; `None` if its end is not plain to see.
+#[inline]
+fn statement(source: &[u8]) -> Option<&[u8]> {
+    let (text, after) = source.split_at(memchr::memchr3(b'\n', b';', b'/', source)?);
+    (!matches!(after, [b'/', rest @ ..] if !rest.starts_with(b"/"))).then(|| text.trim_ascii_end())
 }
 
 impl Table {
@@ -165,12 +193,10 @@ impl Default for Scanned {
 }
 
 impl Scanned {
-    /// Gives the statement up to any comment; `None` if it is too long, or its end is not plain to see.
+    /// `source` starts with `text`, and is quicker to read if it goes on. `None` if the text is too long.
     #[inline]
-    fn scan<'a>(&mut self, source: &'a [u8]) -> Option<&'a [u8]> {
-        let (text, after) = source.split_at(memchr::memchr3(b'\n', b';', b'/', source)?);
-        let text = text.trim_ascii_end();
-        if text.len() > LONGEST_TEXT || matches!(after, [b'/', rest @ ..] if !rest.starts_with(b"/")) {
+    fn scan(&mut self, text: &[u8], source: &[u8]) -> Option<()> {
+        if text.len() > LONGEST_TEXT {
             return None;
         }
         self.vgprs.clear();
@@ -198,7 +224,7 @@ impl Scanned {
             }
         }
         self.pattern_length = written;
-        Some(text)
+        Some(())
     }
 
     #[inline]
@@ -233,6 +259,8 @@ fn bytes_before_v(chunk: [u8; 8]) -> usize {
 /// Passes everything on, and notes whether an instruction depends on any symbol.
 struct Watched<'a> {
     symbols: &'a mut dyn Symbols,
+    /// How many times it asked for a constant.
+    names: usize,
     is_symbolic: bool,
     registers: RegisterCounts,
 }
@@ -241,6 +269,10 @@ impl Symbols for Watched<'_> {
     fn refer(&mut self, name: &[u8], specifier: Option<Specifier>) -> Expression {
         self.is_symbolic = true;
         self.symbols.refer(name, specifier)
+    }
+
+    fn constant(&mut self, name: &[u8]) -> Option<i64> {
+        self.symbols.constant(name).inspect(|_| self.names += 1)
     }
 
     fn here(&mut self, position: Position) -> SymbolId {

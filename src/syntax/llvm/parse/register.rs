@@ -10,7 +10,7 @@ use crate::{Lexer, Position, SyntaxError, Token};
 
 /// A register file's prefix, and what follows it in the same name.
 #[inline]
-fn split_file(name: &[u8]) -> Option<(File, &[u8])> {
+pub(super) fn split_file(name: &[u8]) -> Option<(File, &[u8])> {
     match name {
         [b'v', rest @ ..] => Some((File::Vgpr, rest)),
         [b's', rest @ ..] => Some((File::Sgpr, rest)),

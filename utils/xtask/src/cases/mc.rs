@@ -16,11 +16,12 @@ use crate::measure::Cores;
 type Source = fn(&mut Rng, usize) -> String;
 
 pub fn run(bench: &Bench) -> Result {
-    let cases: [(&str, usize, Source); 5] = [
+    let cases: [(&str, usize, Source); 6] = [
         ("data values", 400_000, data),
         ("instructions", 10, instructions),
         ("instructions", 400_000, instructions),
         ("instructions", 4_000_000, instructions),
+        ("instructions with named registers", 400_000, named_registers),
         ("instructions from macros", 400_000, macros),
     ];
     for (kind, count, source) in cases {
@@ -66,6 +67,34 @@ fn instructions(random: &mut Rng, count: usize) -> String {
             (_, 9) => writeln!(source, "\ts_load_dwordx4 s[{s}:{}], s[4:5], {number:#x}", s + 3),
             (_, 10) => writeln!(source, "\ts_and_b32 s{s}, exec_lo, s{}", a % 100),
             _ => writeln!(source, "\tv_mul_f64 v[{a}:{}], v[{b}:{}], 0.5", a + 1, b + 1),
+        };
+    }
+    source
+}
+
+/// In the manner of generated matrix kernels: each register is a named constant and a distance.
+fn named_registers(random: &mut Rng, count: usize) -> String {
+    let mut source = String::new();
+    for (name, value) in
+        [("vgprSum", 0), ("vgprLeft", 128), ("vgprRight", 160), ("vgprAddress", 200), ("sgprBuffer", 8)]
+    {
+        let _ = writeln!(source, ".set {name}, {value}");
+    }
+    for _ in 0..count {
+        let (sum, [a, b]) = (random.u8(..128), [(); 2].map(|()| random.u8(..28)));
+        let _ = match random.u8(..8) {
+            0..3 => writeln!(
+                source,
+                "v_fma_f32 v[vgprSum+{sum}], v[vgprLeft+{a}], v[vgprRight+{b}], v[vgprSum+{sum}]"
+            ),
+            3 => writeln!(source, "v_mul_f32 v[vgprSum+{sum}], s[sgprBuffer+4], v[vgprSum+{sum}] // scale"),
+            4 => writeln!(source, "ds_read_b64 v[vgprLeft+{a}:vgprLeft+{a}+1], v[vgprAddress] offset:{b}*64"),
+            5 => writeln!(
+                source,
+                "buffer_load_dword v[vgprRight+{b}], v[vgprAddress+1], s[sgprBuffer:sgprBuffer+3], 0 offen"
+            ),
+            6 => writeln!(source, "s_waitcnt lgkmcnt({}) // for the loads", a % 8),
+            _ => writeln!(source, "s_add_u32 s[sgprBuffer], s[sgprBuffer], {sum}"),
         };
     }
     source
