@@ -13,7 +13,8 @@ pub struct Description<'a> {
     pub parts: Vec<Part<'a>>,
     pub symbols: Option<Vec<Symbol<'a>>>,
     pub dynamic_symbols: Option<Vec<Symbol<'a>>>,
-    pub debug_strings: Option<Vec<u8>>,
+    /// The names and contents that the `DWARF` key gives.
+    pub debug_sections: Vec<(&'static str, Vec<u8>)>,
 }
 
 pub struct FileHeader<'a> {

@@ -78,8 +78,8 @@ fn needed_sections<'a>(file: &Description<'a>, faults: &mut Vec<String>) -> Vec<
     if file.symbols.is_some() {
         needed.push((claim(".symtab", "there are symbols"), SHT_SYMTAB, symbol_alignment));
     }
-    if file.debug_strings.is_some() {
-        needed.push((claim(".debug_str", "it is needed for DWARF output"), SHT_PROGBITS, 1));
+    for &(name, _) in &file.debug_sections {
+        needed.push((claim(name, "it is needed for DWARF output"), SHT_PROGBITS, 1));
     }
     needed.push((".strtab", SHT_STRTAB, 1));
     if !matches!(file.parts.iter().find_map(listing), Some(Listing::Nothing)) {

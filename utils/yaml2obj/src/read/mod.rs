@@ -1,6 +1,7 @@
 //! From a YAML tree to a [`Description`].
 
 mod bodies;
+mod dwarf;
 mod implicit;
 mod sections;
 pub mod values;
@@ -26,7 +27,8 @@ fn description<'a>(fields: &mut Fields<'a>) -> Result<Description<'a>> {
         parts: fields.or_default("Sections", records(|fields| sections::part(fields, &header)))?,
         symbols: fields.optional("Symbols", records(|fields| symbol(fields, machine)))?,
         dynamic_symbols: fields.optional("DynamicSymbols", records(|fields| symbol(fields, machine)))?,
-        debug_strings: fields.or_default("DWARF", record(debug_strings))?,
+        debug_sections: fields
+            .or_default("DWARF", record(|fields| dwarf::sections(fields, header.encoding)))?,
         header,
     })
 }
@@ -116,9 +118,4 @@ fn symbol<'a>(fields: &mut Fields<'a>, machine: u16) -> Result<Symbol<'a>> {
         value: fields.or_default("Value", hex::<64>)?,
         size: fields.or_default("Size", hex::<64>)?,
     })
-}
-
-fn debug_strings(fields: &mut Fields<'_>) -> Result<Option<Vec<u8>>> {
-    let strings = fields.optional("debug_str", list(text))?;
-    Ok(strings.map(|strings| strings.iter().flat_map(|string| string.bytes().chain([0])).collect()))
 }

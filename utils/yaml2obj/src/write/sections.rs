@@ -110,15 +110,17 @@ impl<'a> Writer<'a> {
             _ if name == self.file.header.names_section => table(&self.strings.of_sections.bytes, 0),
             ".symtab" => self.symbol_table(name, section, false),
             ".dynsym" => ByName { flags: elf::SHF_ALLOC.0, ..self.symbol_table(name, section, true) },
-            ".debug_str" if section.unstructured => {
-                let content = self.file.debug_strings.as_deref().map(Cow::from);
+            _ if name.starts_with(".debug_") && section.unstructured => {
+                let given = self.file.debug_sections.iter().find(|(given, _)| *given == name);
+                let content = given.map(|(_, bytes)| Cow::from(bytes));
                 if content.is_some() && has_raw_content(section) {
                     self.faults.push(format!(
                         "cannot specify section '{name}' contents in the 'DWARF' entry and the 'Content' or 'Size' \
                          in the 'Sections' entry at the same time"
                     ));
                 }
-                ByName { content, flags: elf::SHF_MERGE.0 | elf::SHF_STRINGS.0, info: 0 }
+                let flags = if name == ".debug_str" { elf::SHF_MERGE.0 | elf::SHF_STRINGS.0 } else { 0 };
+                ByName { content, flags, info: 0 }
             }
             _ => ByName::default(),
         }
