@@ -141,7 +141,8 @@ fn mkdir(args: &[String], context: &mut Context<'_>) -> io::Result<Status> {
     if folders.is_empty() {
         return Err(io::Error::other("missing operand"));
     }
-    for name in folders {
+    // As in LLVM's lit, a folder that an earlier run left is no error.
+    for name in folders.iter().filter(|name| !context.resolve(name).is_dir()) {
         fs::DirBuilder::new()
             .recursive(!letters.is_empty())
             .create(context.resolve(name))
