@@ -6,6 +6,10 @@
 
 .nonesuch 1
 # CHECK: errors.s:[[@LINE-1]]:1: error: unknown directive
+.memtag twice
+# CHECK: :[[@LINE-1]]:1: error: unsupported directive '.memtag'
+.base64 "aGk"
+# CHECK: :[[@LINE-1]]:9: error: failed to base64 decode string data
 twice: twice:
 # CHECK: :[[@LINE-1]]:8: error: symbol 'twice' is already defined
 .long 08

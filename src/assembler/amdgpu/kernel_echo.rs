@@ -22,7 +22,8 @@ const ORDER: &str = "group_segment_fixed_size private_segment_fixed_size kernarg
     exception_fp_ieee_div_zero exception_fp_ieee_overflow exception_fp_ieee_underflow exception_fp_ieee_inexact \
     exception_int_div_zero";
 
-/// llvm-mc finds a field to be constant only if at most this many stores into its word follow.
+/// llvm-mc finds a field to be constant only if at most this many stores into its word follow,
+/// or if all before the last so many are constants.
 const STORES_LOOKED_THROUGH: usize = 7;
 
 impl Assembler<'_> {
@@ -74,8 +75,10 @@ fn stored(field: &Field, block: &Block<'_>) -> Expression {
     let initial = Bits { high: low + width - 1, low }.get(&block.initial.bytes) as i64;
     let word = stores.iter().fold(initial.into(), |word, &(bits, value)| insert(word, bits, value.clone()));
     let bits = within(field.bits);
-    let is_recent = stores.iter().rev().take(STORES_LOOKED_THROUGH).any(|store| store.0 == bits);
-    let masked = if is_recent || stores.len() <= STORES_LOOKED_THROUGH {
+    let (early, recent) = stores.split_at(stores.len().saturating_sub(STORES_LOOKED_THROUGH));
+    let is_seen =
+        recent.iter().any(|store| store.0 == bits) || early.iter().all(|store| store.1.constant().is_some());
+    let masked = if is_seen {
         simplified(word, Binary::And, mask(bits))
     } else {
         word.binary(Binary::And, mask(bits))

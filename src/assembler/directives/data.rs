@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use base64::engine::general_purpose::{GeneralPurpose, PAD};
+use base64::{Engine, alphabet};
 use gfxobj_syntax::expression::Expression;
 use gfxobj_syntax::{Lexer, Position, SyntaxError, Token, escaped_byte};
 use object::elf;
@@ -146,6 +148,18 @@ impl Assembler<'_> {
         }
         if terminated {
             self.bytes(&[0]);
+        }
+        Ok(())
+    }
+
+    pub(super) fn base64(&mut self, tokens: &mut Lexer<'_>) -> Result {
+        const DECODER: GeneralPurpose =
+            GeneralPurpose::new(&alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
+        let at = tokens.position();
+        match DECODER.decode(string(tokens)?).as_deref() {
+            Ok([]) => return Err(SyntaxError::new(at, "expected nonempty string")),
+            Ok(bytes) => self.bytes(bytes),
+            Err(_) => return Err(SyntaxError::new(at, "failed to base64 decode string data")),
         }
         Ok(())
     }

@@ -53,6 +53,7 @@ impl Assembler<'_> {
             b".sleb128" => self.list(tokens, |this, tokens| this.leb128(true, tokens)),
             b".ascii" => self.list(tokens, |this, tokens| this.ascii(false, tokens)),
             b".asciz" | b".string" => self.list(tokens, |this, tokens| this.ascii(true, tokens)),
+            b".base64" => self.list(tokens, Self::base64),
             b".zero" | b".space" | b".skip" => self.space(tokens),
             b".fill" => self.fill_directive(tokens),
             b".dcb.b" => self.copies(name, Number::Integer(1), tokens),
@@ -126,6 +127,10 @@ impl Assembler<'_> {
 
             b".file" => self.file(at, tokens),
             b".loc" => self.loc(tokens),
+            b".line" => {
+                tokens.eat(Token::Integer);
+                Ok(())
+            }
 
             b".err" => Err(SyntaxError::new(at, ".err encountered")),
             b".error" => self.message(Severity::Error, name, at, tokens),
@@ -136,6 +141,15 @@ impl Assembler<'_> {
                 self.flow = Flow::Stopped;
                 Ok(())
             }
+            b".cfi_label"
+            | b".loc_label"
+            | b".lto_discard"
+            | b".lto_set_conditional"
+            | b".macros_off"
+            | b".macros_on"
+            | b".memtag"
+            | b".pseudoprobe"
+            | b".stabs" => Err(SyntaxError::new(at, format!("unsupported directive '{}'", lossy(name)))),
             _ if name.starts_with(b".cfi_") => return self.frame_directive(name, at, tokens),
             _ if name.starts_with(b".amd") => return self.target_directive(name, at, tokens),
             _ => return self.conditional(name, at, tokens),
