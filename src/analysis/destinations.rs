@@ -1,6 +1,8 @@
 //! What an address in code stands for, by the symbols and relocations of its object.
 
 use std::collections::BTreeMap;
+use std::ops::Bound::{Excluded, Unbounded};
+use std::ops::Range;
 
 use gfxobj_assembler::RelocationKind;
 use gfxobj_code_object::constants::{STT_FILE, STT_SECTION};
@@ -17,6 +19,13 @@ pub enum Destination<'data> {
     Import(&'data [u8], i64),
     /// An address outside every section.
     Nowhere(u64),
+}
+
+impl Destination<'_> {
+    /// `None` outside this object.
+    pub fn place(self) -> Option<Place> {
+        if let Self::Place(place) = self { Some(place) } else { None }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -120,6 +129,27 @@ impl<'a, 'data> Destinations<'a, 'data> {
             let step = code.steps[..code.steps.partition_point(|step| step.offset <= place.offset)].last()?;
             (step.offset < place.offset).then(|| (step.offset, self.of_patch(patch, 0)))
         })
+    }
+
+    /// The places of the variable that a place is in. One without a size runs on to the next symbol.
+    pub fn variable_around(&self, place: Place) -> Option<Range<Place>> {
+        let section = self.program.object.sections.get(place.section).filter(|it| !it.is_code())?;
+        let (symbol, distance) =
+            self.symbol_before(place).filter(|(it, distance)| *distance < it.size.max(1))?;
+        let start = Place { offset: place.offset - distance, ..place };
+        let next = self.symbols.range((Excluded(start), Unbounded)).next().map(|(next, _)| next);
+        let end = match (symbol.size, next) {
+            (0, Some(next)) if next.section == place.section => next.offset,
+            (0, _) => section.size,
+            (size, _) => start.offset.saturating_add(size),
+        };
+        Some(start..Place { offset: end.max(start.offset), ..place })
+    }
+
+    /// The relocated pointers in some data, by their distances from its start.
+    pub fn pointers_in(&self, data: Range<Place>) -> impl Iterator<Item = (u64, Destination<'data>)> {
+        let start = data.start.offset;
+        self.patches.range(data).map(move |(place, patch)| (place.offset - start, self.of_patch(patch, 0)))
     }
 
     fn of_patch(&self, patch: &Patch<'data>, bias: i64) -> Destination<'data> {

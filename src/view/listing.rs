@@ -25,11 +25,11 @@ pub struct Line {
 }
 
 #[derive(Clone)]
-pub(super) enum Referent {
-    /// A symbol, perhaps with a distance.
-    Named(String),
-    /// Known only by where it is, if it is anywhere.
-    Unnamed(Option<Place>),
+pub(super) struct Referent {
+    /// Whether it goes by a symbol's name that lasts from one build to the next.
+    pub is_named: bool,
+    /// `None` outside the object.
+    pub place: Option<Place>,
 }
 
 impl Line {
@@ -65,11 +65,9 @@ pub(super) fn spelt_lines(
     let namer = Namer::new(program, destinations, code, spelling);
     let base = program.object.sections.get(section).map_or(0, |section| section.address);
     let name = |destination, prefix: &str| {
-        let (name, is_symbol) = namer.name(destination);
+        let (name, is_named) = namer.name(destination);
         let name = format!("{prefix}{}", printable(&name));
-        let place = if let Destination::Place(place) = destination { Some(place) } else { None };
-        let referent = if is_symbol { Referent::Named(name.clone()) } else { Referent::Unnamed(place) };
-        (name, referent)
+        (name, Referent { is_named, place: destination.place() })
     };
     let mut pointees = HashMap::default();
     for reference in &code.references {

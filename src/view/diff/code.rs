@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use foldhash::HashSet;
 use gfxobj_code_object::Place;
 use gfxobj_demangle::Demangled;
 use gfxobj_isa::{InstructionSet, Traits};
@@ -12,7 +13,7 @@ use similar::{Algorithm, DiffTag};
 
 use super::Options;
 use crate::analysis::{Destinations, Flow, Kernel, Mix, Program};
-use crate::view::listing::{self, Line, Referent};
+use crate::view::listing::{self, Line};
 
 const CONTEXT_LINES: usize = 3;
 /// After this, the diff is still right but may be longer than it need be.
@@ -21,10 +22,33 @@ const PATIENCE: Duration = Duration::from_secs(1);
 static REGISTER: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?-u)\b([vsa])(?:\d+\b|\[(\d+):(\d+)\])").ok());
 
+/// One of the two objects.
+pub(super) struct Build<'a> {
+    pub program: &'a Program<'a>,
+    pub destinations: Destinations<'a, 'a>,
+    kernels: Vec<Kernel<'a>>,
+    pub entries: HashSet<Place>,
+}
+
+impl<'a> Build<'a> {
+    pub fn new(program: &'a Program<'a>) -> Self {
+        let kernels = program.kernels();
+        let entries = kernels.iter().filter_map(|kernel| kernel.entry).collect();
+        Self { program, destinations: Destinations::new(program), kernels, entries }
+    }
+}
+
 pub(super) struct Side<'a> {
-    program: &'a Program<'a>,
-    destinations: &'a Destinations<'a, 'a>,
-    flow: Flow<'a>,
+    pub build: &'a Build<'a>,
+    pub flow: Flow<'a>,
+}
+
+/// How two functions' code compares.
+pub(super) enum Outcome {
+    /// With a unified diff, if that was asked for.
+    Differs(String),
+    /// With what it refers to in each object, outside itself, and the new name of that.
+    Alike(Vec<([Place; 2], String)>),
 }
 
 /// An instruction, and what it is compared by.
@@ -36,36 +60,40 @@ struct Row {
 }
 
 impl Row {
+    fn shown_referent(&self) -> Option<&str> {
+        self.line.pointee.as_deref().or(self.line.target.as_deref())
+    }
+
     fn name(&self) -> Option<&str> {
-        if let Some(Referent::Named(name)) = &self.line.referent { Some(name) } else { None }
+        self.line.referent.as_ref().filter(|referent| referent.is_named).and(self.shown_referent())
     }
 }
 
 impl<'a> Side<'a> {
-    pub fn new(
-        program: &'a Program<'a>,
-        destinations: &'a Destinations<'a, 'a>,
-        kernel: &Kernel<'_>,
-    ) -> Option<Self> {
-        Some(Self { program, destinations, flow: Flow::of_kernel(program, destinations, kernel)? })
+    pub fn new(build: &'a Build<'a>, kernel: usize) -> Option<Self> {
+        Some(Self {
+            build,
+            flow: Flow::of_kernel(build.program, &build.destinations, build.kernels.get(kernel)?)?,
+        })
     }
 
     pub fn mix(&self) -> Mix {
         Mix::of(&self.flow.code)
     }
 
-    /// The first bytes of what has no name, unless it is code.
-    fn data_at(&self, place: Option<Place>) -> Option<&[u8]> {
-        let object = &self.program.object;
-        object.sections.get(place?.section).filter(|section| !section.is_code())?;
-        object.bytes_from(place?).map(|bytes| &bytes[..bytes.len().min(4)])
+    fn outside(&self, row: &Row) -> Option<Place> {
+        row.line.referent.as_ref()?.place.filter(|place| !self.flow.code.places().contains(place))
     }
 
     fn rows(&self, ignores_registers: bool) -> Vec<Row> {
         let code = &self.flow.code;
         // Overloads are different functions.
-        let lines =
-            listing::spelt_lines(self.program, self.destinations, &self.flow, Demangled::name_and_parameters);
+        let lines = listing::spelt_lines(
+            self.build.program,
+            &self.build.destinations,
+            &self.flow,
+            Demangled::name_and_parameters,
+        );
         let mut rows: Vec<_> =
             lines.into_iter().map(|line| Row { key: line.text.clone(), line, stride: None }).collect();
         for term in
@@ -106,19 +134,14 @@ fn without_number(register: &Captures<'_>) -> String {
     format!("{}#{}", &register[1], number(3) - number(2))
 }
 
-/// Whether the code differs and, if it was asked for, how.
-pub(super) fn compare(old: &Side<'_>, new: &Side<'_>, options: Options) -> (bool, String) {
-    let sides = [old, new];
+pub(super) fn compare(sides: [&Side<'_>; 2], options: Options) -> Outcome {
     let [old, new] = sides.map(|side| side.rows(options.ignores_registers));
     // An insertion changes the strides of the branches around it, so they count only if nothing else does.
     let reads_alike = old.iter().map(|row| &row.key).eq(new.iter().map(|row| &row.key));
     // Then each instruction has its partner too. Stripping a name, or moving data, changes nothing.
-    let refers_elsewhere = |(old, new): (&Row, &Row)| match (&old.line.referent, &new.line.referent) {
-        (Some(Referent::Named(old)), Some(Referent::Named(new))) => old != new,
-        (Some(Referent::Unnamed(old)), Some(Referent::Unnamed(new))) if old != new => {
-            sides[0].data_at(*old).zip(sides[1].data_at(*new)).is_some_and(|(old, new)| old != new)
-        }
-        (old, new) => old.is_some() != new.is_some(),
+    let refers_elsewhere = |(old, new): (&Row, &Row)| match (old.name(), new.name()) {
+        (Some(old), Some(new)) => old != new,
+        _ => old.line.referent.is_some() != new.line.referent.is_some(),
     };
     let [old_keys, new_keys] = if reads_alike {
         let is_changed = Vec::from_iter(old.iter().zip(&new).map(refers_elsewhere));
@@ -129,8 +152,14 @@ pub(super) fn compare(old: &Side<'_>, new: &Side<'_>, options: Options) -> (bool
     } else {
         [&old, &new].map(|rows| Vec::from_iter(rows.iter().map(|row| (&row.key, None, row.name()))))
     };
-    if old_keys == new_keys || !options.shows_code {
-        return (old_keys != new_keys, String::new());
+    if old_keys == new_keys {
+        let referents = old.iter().zip(&new).filter_map(|(old, new)| {
+            Some(([sides[0].outside(old)?, sides[1].outside(new)?], new.shown_referent()?.to_owned()))
+        });
+        return Outcome::Alike(referents.collect());
+    }
+    if !options.shows_code {
+        return Outcome::Differs(String::new());
     }
     let deadline = Some(Instant::now() + PATIENCE);
     let operations = similar::capture_diff_slices_deadline(Algorithm::Myers, &old_keys, &new_keys, deadline);
@@ -151,7 +180,7 @@ pub(super) fn compare(old: &Side<'_>, new: &Side<'_>, options: Options) -> (bool
             }
         }
     }
-    (true, text)
+    Outcome::Differs(text)
 }
 
 /// Whether code may refer to something by its distance. Any word that looks like such an instruction counts.

@@ -2,9 +2,10 @@
 
 mod code;
 mod figures;
+mod referents;
 mod write;
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::Arc;
@@ -12,11 +13,13 @@ use std::sync::Arc;
 use gfxobj_descriptor::{Descriptor, Key};
 use gfxobj_isa::InstructionSet;
 
+use code::{Build, Outcome};
 pub use figures::Threshold;
 use figures::{Figure, Verdict};
+use referents::Referents;
 pub use write::{Style, write_json, write_page};
 
-use crate::analysis::{Destinations, Kernel, Mix, Program, Resources, Target};
+use crate::analysis::{Kernel, Mix, Program, Resources, Target};
 use crate::container::Entry;
 use crate::parallel;
 use crate::selection::Name;
@@ -109,6 +112,8 @@ struct Change<'a> {
     fields: Vec<(&'static str, u64, u64)>,
     mixes: [Mix; 2],
     code_differs: bool,
+    /// Where the code is the same: the functions and data that it refers to and that are not.
+    changed_referents: Vec<String>,
     /// As a unified diff, if that was asked for.
     hunks: String,
 }
@@ -215,16 +220,24 @@ fn compare_all<'a>(pairs: &[Pair<'a>], options: Options) -> Vec<Change<'a>> {
         return Vec::new();
     }
     let programs = objects.map(|bytes| Program::parse(bytes).ok());
-    let sides = programs.each_ref().map(|it| it.as_ref().map(|it| (it, Destinations::new(it), it.kernels())));
+    let builds = programs.each_ref().map(|program| program.as_ref().map(Build::new));
+    let mut referents =
+        builds[0].as_ref().zip(builds[1].as_ref()).map(|both| Referents::new(both.into(), options));
     let compare = |&(old, new): &Pair<'a>| {
-        let [before, after] = [(&sides[0], old), (&sides[1], new)].map(|(side, kernel)| {
-            let (program, destinations, kernels) = side.as_ref()?;
-            code::Side::new(program, destinations, kernels.get(kernel.index)?)
-        });
+        let [before, after] = [(&builds[0], old), (&builds[1], new)]
+            .map(|(build, kernel)| code::Side::new(build.as_ref()?, kernel.index));
         let mixes = [&before, &after].map(|side| side.as_ref().map(code::Side::mix).unwrap_or_default());
-        let (code_differs, hunks) = match before.zip(after) {
+        let mut changed_referents = Vec::new();
+        let (code_differs, hunks) = match before.zip(after).zip(referents.as_mut()) {
             _ if mixes[0] != mixes[1] && !options.shows_code => (true, String::new()),
-            Some((before, after)) => code::compare(&before, &after, options),
+            Some(((before, after), referents)) => match code::compare([&before, &after], options) {
+                Outcome::Differs(hunks) => (true, hunks),
+                Outcome::Alike(all) => {
+                    let changed = all.into_iter().filter(|(pair, _)| referents.differ(*pair, after.flow.set));
+                    changed_referents.extend(BTreeSet::from_iter(changed.map(|(_, name)| name)));
+                    (false, String::new())
+                }
+            },
             None => (old.bytes() != new.bytes(), String::new()),
         };
         let figures = figures::differing(&old.resources, &new.resources, options.threshold);
@@ -238,8 +251,19 @@ fn compare_all<'a>(pairs: &[Pair<'a>], options: Options) -> Vec<Change<'a>> {
             .map(|((field, old), (_, new))| (field.name, old, new))
             .collect();
         let verdict = figures.iter().map(|figure| figure.verdict).min().unwrap_or(Verdict::Neutral);
-        let differs = code_differs || !figures.is_empty() || !fields.is_empty();
-        differs.then_some(Change { old, new, verdict, figures, fields, mixes, code_differs, hunks })
+        let differs =
+            code_differs || !changed_referents.is_empty() || !figures.is_empty() || !fields.is_empty();
+        differs.then_some(Change {
+            old,
+            new,
+            verdict,
+            figures,
+            fields,
+            mixes,
+            code_differs,
+            changed_referents,
+            hunks,
+        })
     };
     pairs.into_iter().filter_map(compare).collect()
 }

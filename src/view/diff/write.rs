@@ -135,6 +135,14 @@ impl Page<'_> {
                 .map(|it| self.literal(it));
             self.item(0, &format!("{target} {name}"))?;
             details(change).iter().filter(|it| !it.is_empty()).try_for_each(|detail| self.item(1, detail))?;
+            if let [first, others @ ..] = &change.changed_referents[..] {
+                let more =
+                    if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+                self.item(
+                    1,
+                    &format!("the same instructions, but a change in {}{more}", self.literal(first)),
+                )?;
+            }
             if self.style == Style::Markdown && !change.hunks.is_empty() {
                 let fence = "`".repeat(longest_run_of_backticks(&change.hunks).max(2) + 1);
                 writeln!(self.out, "\n{fence}diff\n{}{fence}\n", change.hunks)?;
@@ -249,6 +257,7 @@ pub fn write_json(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Resul
             .map(|(name, old, new)| json!({ "field": name, "old": old, "new": new }))
             .collect();
         row["code_differs"] = change.code_differs.into();
+        row["changed_referents"] = change.changed_referents.clone().into();
         row["code_diff"] = Some(change.hunks.as_str()).filter(|hunks| !hunks.is_empty()).into();
         row
     });
