@@ -1,8 +1,9 @@
 //! The registers that a descriptor gives a wave, and those that it fills in.
 
 use gfxobj_descriptor::{Descriptor, Key, Scope};
-use gfxobj_gpu::{Family, WaveSize};
+use gfxobj_gpu::{Family, Processor, WaveSize};
 use gfxobj_isa::{File, Registers, Special, Storage};
+use gfxobj_syntax::expression::Function;
 
 use super::RegisterSet;
 
@@ -52,6 +53,11 @@ impl Allocation {
             File::Ttmp => None,
         }
     }
+}
+
+/// The SGPRs at the end of an allocation that these named registers take.
+pub(crate) fn special_sgprs(processor: &Processor, vcc: bool, flat_scratch: bool, xnack_mask: bool) -> u16 {
+    Function::ExtraSgprs.apply(&[vcc, flat_scratch, xnack_mask].map(i64::from), processor).unwrap_or(0) as u16
 }
 
 /// The user SGPRs that the enabled pointers and preloaded arguments take.

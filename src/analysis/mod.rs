@@ -2,7 +2,7 @@
 
 mod addresses;
 pub(crate) mod agreement;
-mod allocation;
+pub(crate) mod allocation;
 pub mod check;
 mod code;
 mod destinations;

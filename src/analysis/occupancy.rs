@@ -96,6 +96,9 @@ impl Occupancy {
     /// Finds the tightest limit.
     pub fn of(demand: &Demand) -> Self {
         let most_waves = demand.most_waves();
+        if demand.lds_bytes > demand.processor.lds_bytes() {
+            return Self { waves: 0, most_waves, limit: Limit::Lds };
+        }
         let (smallest, largest) = (*demand.workgroup_sizes.start(), *demand.workgroup_sizes.end());
         let by_workgroups = |sizes: &[u32]| {
             let best = |lds_bytes| {

@@ -1,6 +1,6 @@
 //! What a kernel takes of the GPU.
 
-use gfxobj_descriptor::Key;
+use gfxobj_descriptor::{Key, SGPR_GRANULE};
 use gfxobj_gpu::{Generation, Subtarget, WaveSize};
 
 use super::{Demand, Kernel, Occupancy, Program};
@@ -90,7 +90,7 @@ impl Program<'_> {
 
         let occupancy = subtarget.zip(vgprs).map(|(subtarget, vgprs)| {
             let wgp_mode = field(Key::WgpMode).map(|mode| mode == 1).or(metadata.workgroup_processor_mode);
-            Occupancy::of(&Demand {
+            let demand = Demand {
                 processor: subtarget.processor,
                 wave_size: subtarget.wave_size,
                 vgprs,
@@ -99,7 +99,11 @@ impl Program<'_> {
                 lds_bytes: lds_bytes.max(metadata.group_segment_fixed_size).unwrap_or(0),
                 workgroup_sizes: required_size.unwrap_or(1)..=max_workgroup_size.unwrap_or(LARGEST_WORKGROUP),
                 wgp_mode: subtarget.generation() >= Generation::Gfx10 && wgp_mode != Some(false),
-            })
+            };
+            // The descriptor counts in steps, and this is the least that it can stand for.
+            let allocated = descriptor.and_then(|it| it.sgprs()).map_or(0, |sgprs| sgprs + 1 - SGPR_GRANULE);
+            let by_allocation = Occupancy::of(&Demand { sgprs: allocated, ..demand.clone() });
+            std::cmp::min_by_key(Occupancy::of(&demand), by_allocation, |occupancy| occupancy.waves)
         });
         Resources {
             wave_size: descriptor

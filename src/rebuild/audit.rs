@@ -1,14 +1,15 @@
 //! Whether each kernel's code, descriptor and metadata agree.
 
-use foldhash::HashSet;
 use gfxobj_code_object::{KernelHeader, Place};
 use gfxobj_descriptor::{Descriptor, Key, vgpr_granule};
-use gfxobj_syntax::expression;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
 
 use super::lossy;
 use super::row::{Text, row, words};
 use super::survey::{Function, Usage};
 use crate::analysis::agreement::{Disagreement, Size, disagreements};
+use crate::analysis::allocation::special_sgprs;
 use crate::analysis::preload::PRELOAD_ENTRY;
 use crate::analysis::{Allocation, ENTRY_ALIGNMENT, Kernel, Program};
 
@@ -22,6 +23,7 @@ words! {
         VgprCount = "vgpr_count",
         SgprCount = "sgpr_count",
         GroupSegment = "group_segment",
+        Lds = "lds",
         PrivateSegment = "private_segment",
         Kernarg = "kernarg",
         WaveSize = "wave_size",
@@ -66,7 +68,9 @@ impl Finding {
             }
             Rule::AccumOffset => [".amdhsa_accum_offset"; 2],
             Rule::Sgprs | Rule::SgprCount => [".amdhsa_next_free_sgpr", "granulated_wavefront_sgpr_count"],
-            Rule::GroupSegment => [".amdhsa_group_segment_fixed_size", "workgroup_group_segment_byte_size"],
+            Rule::GroupSegment | Rule::Lds => {
+                [".amdhsa_group_segment_fixed_size", "workgroup_group_segment_byte_size"]
+            }
             Rule::PrivateSegment => {
                 [".amdhsa_private_segment_fixed_size", "workitem_private_segment_byte_size"]
             }
@@ -92,6 +96,7 @@ impl Finding {
             Rule::VgprCount => disagrees(".vgpr_count"),
             Rule::SgprCount => disagrees(".sgpr_count"),
             Rule::GroupSegment => disagrees(".group_segment_fixed_size"),
+            Rule::Lds => format!("needs {needs} bytes of LDS, but the processor has {has}; lower {directive}"),
             Rule::PrivateSegment => disagrees(".private_segment_fixed_size"),
             Rule::Kernarg => disagrees(".kernarg_segment_size"),
             Rule::WaveSize => disagrees(".wavefront_size"),
@@ -143,6 +148,10 @@ pub fn audit(program: &Program<'_>, functions: &[Function]) -> Vec<Finding> {
             has_xnack,
             &mut report,
         );
+        let (lds, most) = (descriptor.get(Key::GroupSegmentSize), descriptor.processor.lds_bytes().into());
+        if lds > most {
+            report(Rule::Lds, lds, most);
+        }
         if kernel.metadata.is_none() && !program.metadata.is_empty() {
             report(Rule::Metadata, 0, 0);
         }
@@ -169,9 +178,8 @@ fn check_registers(
     }
     limit(Rule::Agprs, usage.agprs, agprs);
     if let Some(sgprs) = sgprs {
-        let reserved = [usage.vcc, usage.flat_scratch, has_xnack].map(i64::from);
-        let special = expression::Function::ExtraSgprs.apply(&reserved, descriptor.processor).unwrap_or(0);
-        limit(Rule::Sgprs, usage.sgprs + special as u16, sgprs);
+        let special = special_sgprs(descriptor.processor, usage.vcc, usage.flat_scratch, has_xnack);
+        limit(Rule::Sgprs, usage.sgprs + special, sgprs);
     }
 }
 
@@ -206,16 +214,17 @@ fn check_metadata(descriptor: &Descriptor, kernel: &Kernel<'_>, report: &mut imp
     }
 }
 
-/// Which functions each one branches to, runs into or takes the address of.
+/// What each function uses, with all that it branches to, runs into or takes the address of.
 struct Graph<'a> {
     functions: &'a [Function],
-    edges: Vec<Vec<usize>>,
+    usages: Vec<Usage>,
 }
 
 impl<'a> Graph<'a> {
     fn new(program: &Program<'_>, functions: &'a [Function]) -> Self {
         let object = &program.object;
-        let mut graph = Self { functions, edges: Vec::new() };
+        let mut graph = Self { functions, usages: functions.iter().map(|function| function.usage).collect() };
+        let mut edges = DiGraphMap::<usize, ()>::new();
         // A call may go through the global offset table.
         let mut pointers = foldhash::HashMap::default();
         for table in object.relocation_sections().filter(|table| table.is_allocated()) {
@@ -230,7 +239,7 @@ impl<'a> Graph<'a> {
                 );
             }
         }
-        for function in functions {
+        for (index, function) in functions.iter().enumerate() {
             let place = |offset: u64| {
                 let address = object.sections[function.section].address.wrapping_add(offset);
                 let own = Place { section: function.section, offset };
@@ -248,8 +257,13 @@ impl<'a> Graph<'a> {
                 .chain(addresses)
                 .chain(function.falls_through.then_some(function.range.end));
             let outside = offsets.filter(|offset| !function.range.contains(offset));
-            let edges = outside.filter_map(|offset| graph.function_at(place(offset)?)).collect();
-            graph.edges.push(edges);
+            edges.extend(outside.filter_map(|offset| Some((index, graph.function_at(place(offset)?)?))));
+        }
+        // Callees come before their callers.
+        for members in kosaraju_scc(&edges) {
+            let reached = members.iter().flat_map(|&member| edges.neighbors(member).chain([member]));
+            let usage = reached.fold(Usage::default(), |usage, next| usage.join(graph.usages[next]));
+            members.into_iter().for_each(|member| graph.usages[member] = usage);
         }
         graph
     }
@@ -261,12 +275,6 @@ impl<'a> Graph<'a> {
     }
 
     fn usage_from(&self, entry: Place) -> Usage {
-        let mut pending = Vec::from_iter(self.function_at(entry));
-        let (mut usage, mut seen) = (Usage::default(), HashSet::default());
-        while let Some(index) = pending.pop() {
-            usage = usage.join(self.functions[index].usage);
-            pending.extend(self.edges[index].iter().filter(|&&next| seen.insert(next)));
-        }
-        usage
+        self.function_at(entry).map(|index| self.usages[index]).unwrap_or_default()
     }
 }

@@ -2,9 +2,11 @@
 
 use gfxobj_code_object::Place;
 use gfxobj_code_object::constants::STT_FUNC;
-use gfxobj_isa::{File, Storage, Tags, Traits};
+use gfxobj_gpu::Processor;
+use gfxobj_isa::{File, Special, Storage, Tags, Traits};
 
 use super::{Checker, Finding, Rule};
+use crate::analysis::allocation::special_sgprs;
 use crate::analysis::{Allocation, Block, Destination, Flow, Leap, Step};
 
 const FILES: [(File, &str, char); 3] =
@@ -17,31 +19,60 @@ pub(super) struct Summary {
     pub highest: Highest,
 }
 
-/// For each [`File`]: one more than the highest register, and the address where it is first named.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Highest([(u16, u64); 4]);
+pub(super) struct Highest {
+    /// For each [`File`]: one more than the highest register, and the address where it is first named.
+    ends: [(u16, u64); 4],
+    has_vcc: bool,
+    has_flat_scratch: bool,
+}
 
 impl Highest {
+    fn note(&mut self, storage: Storage, address: u64) {
+        match storage {
+            Storage::Registers(registers)
+                if registers.numbers().end > self.ends[registers.file as usize].0 =>
+            {
+                self.ends[registers.file as usize] = (registers.numbers().end, address);
+            }
+            Storage::Special(Special::VccLo | Special::VccHi, _) => self.has_vcc = true,
+            Storage::Special(Special::FlatScratchLo | Special::FlatScratchHi, _) => {
+                self.has_flat_scratch = true
+            }
+            _ => {}
+        }
+    }
+
     pub fn absorb(&mut self, other: Self) {
-        for (own, other) in self.0.iter_mut().zip(other.0) {
+        self.has_vcc |= other.has_vcc;
+        self.has_flat_scratch |= other.has_flat_scratch;
+        for (own, other) in self.ends.iter_mut().zip(other.ends) {
             *own = std::cmp::max_by_key(other, *own, |(end, _)| *end);
         }
     }
 
     pub fn overlap(&self, allocation: &Allocation) -> Option<Finding> {
-        let (end, address) = self.0[File::Vgpr as usize];
+        let (end, address) = self.ends[File::Vgpr as usize];
         let vgpr = u32::from(end).checked_sub(1).filter(|&vgpr| Some(vgpr) < allocation.vgprs)?;
         let reason =
             format!("v{vgpr} is the same register as a{}", vgpr.checked_sub(allocation.first_agpr?)?);
         Some(Finding { rule: Rule::VgprOverlapsAgprs, address: Some(address), reason })
     }
 
-    pub fn beyond(&self, allocation: &Allocation) -> impl Iterator<Item = Finding> {
-        FILES.into_iter().filter_map(|(file, name, letter)| {
-            let (end, address) = self.0[file as usize];
-            let allocated = allocation.of_file(file).filter(|&allocated| allocated < end.into())?;
-            let reason =
-                format!("{letter}{} is used, but the descriptor allocates {allocated} {name}", end - 1);
+    pub fn beyond(&self, allocation: &Allocation, processor: &Processor) -> impl Iterator<Item = Finding> {
+        let special = special_sgprs(processor, self.has_vcc, self.has_flat_scratch, false);
+        FILES.into_iter().filter_map(move |(file, name, letter)| {
+            let (end, address) = self.ends[file as usize];
+            let taken = if file == File::Sgpr { special } else { 0 };
+            let allocated =
+                allocation.of_file(file).filter(|&allocated| allocated < u32::from(end + taken))?;
+            let mut reason = format!(
+                "{letter}{} is used, but the descriptor allocates {allocated} {name}",
+                end.checked_sub(1)?
+            );
+            if allocated >= end.into() {
+                reason += &format!(", of which the special ones take the last {taken}");
+            }
             Some(Finding { rule: Rule::RegisterBeyondAllocation, address: Some(address), reason })
         })
     }
@@ -62,12 +93,7 @@ impl<'data> Checker<'_, 'data> {
                     instruction.operands().iter().filter(|it| it.tags.has(Tags::READ | Tags::WRITE))
                 {
                     instruction.for_each_storage(operand, banks[index], |storage| {
-                        if let Storage::Registers(registers) = storage
-                            && registers.numbers().end > summary.highest.0[registers.file as usize].0
-                        {
-                            summary.highest.0[registers.file as usize] =
-                                (registers.numbers().end, address(&steps[index]));
-                        }
+                        summary.highest.note(storage, address(&steps[index]));
                     });
                 }
             }
@@ -81,7 +107,7 @@ impl<'data> Checker<'_, 'data> {
             }
         }
 
-        // A call through a register may go to any function whose address the code takes.
+        // A call through a register may go to any function whose address the code takes, or finds in a table.
         let calls_blindly =
             reachable().any(|block| block.leap == Some(Leap::Unknown) && (block.is_call || !is_kernel));
         for reference in &flow.code.references {
@@ -103,9 +129,14 @@ impl<'data> Checker<'_, 'data> {
                         reason: format!("the PC-relative address {to:#x} is outside every segment"),
                     });
                 }
-                Destination::Place(place) if calls_blindly && self.is_code(place) => {
-                    let starts_function = matches!(self.destinations.symbol_before(place), Some((it, 0)) if it.kind == STT_FUNC);
-                    summary.callees.extend(starts_function.then_some(place));
+                Destination::Place(place) if calls_blindly => {
+                    let table = self.destinations.variable_around(place).into_iter();
+                    let pointers = table.flat_map(|table| self.destinations.pointers_in(table));
+                    let places = pointers.filter_map(|(_, pointer)| pointer.place()).chain([place]);
+                    summary.callees.extend(places.filter(|&place| {
+                        let symbol = self.destinations.symbol_before(place);
+                        self.is_code(place) && matches!(symbol, Some((it, 0)) if it.kind == STT_FUNC)
+                    }));
                 }
                 _ => {}
             }

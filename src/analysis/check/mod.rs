@@ -140,7 +140,11 @@ impl<'a, 'data> Checker<'a, 'data> {
         });
         self.calls.insert(wave_size, calls);
         findings.append(&mut total.findings);
-        findings.extend(allocation.iter().flat_map(|allocation| total.highest.beyond(allocation)));
+        findings.extend(
+            allocation
+                .iter()
+                .flat_map(|allocation| total.highest.beyond(allocation, flow.set.subtarget().processor)),
+        );
         findings.extend(allocation.and_then(|allocation| total.highest.overlap(&allocation)));
     }
 }

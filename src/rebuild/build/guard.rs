@@ -136,7 +136,11 @@ impl Job<'_> {
         // In plain source the metadata's counts are often rough, and no loader reads them.
         let is_plain = self.directives.header.is_none();
         let is_mild = |finding: &Finding| {
-            is_plain && matches!(finding.rule, Some(Rule::VgprCount | Rule::SgprCount | Rule::PreloadEntry))
+            is_plain
+                && matches!(
+                    finding.rule,
+                    Some(Rule::VgprCount | Rule::SgprCount | Rule::PreloadEntry | Rule::Lds)
+                )
         };
         // Compilers allocate spare registers to keep the occupancy down.
         findings.retain(|it| !(is_plain && it.rule == Some(Rule::VgprCount) && it.needs <= it.has));
