@@ -97,7 +97,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
         }
         None => {
             if survey.status == 0 {
-                survey.error(context, "there are no kernels");
+                survey.lacks(context, "kernels");
             }
             return survey.status;
         }

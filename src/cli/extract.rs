@@ -113,7 +113,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
         let written = writeln!(context.stdout, "{}", printable(&line));
         survey.check(written, context);
     } else if survey.status == 0 {
-        survey.error(context, "there are no code objects");
+        survey.lacks(context, "code objects");
     }
     survey.status
 }

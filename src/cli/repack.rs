@@ -9,12 +9,13 @@ use std::sync::Arc;
 use clap::{CommandFactory, Parser};
 use gfxobj::code_object::CodeObject;
 use gfxobj::container::Input;
-use gfxobj::rebuild::{Selector, repack};
+use gfxobj::rebuild::{Selector, loses_all_kernels, repack};
+use gfxobj::view::counted;
 use gfxobj_tool::{Contents, Context, OutputFile, Status, Tool, parse_args};
 
 use super::USAGE_STATUS;
 use super::editing::spare_source;
-use super::messages::{Failure, blame, blame_io, conclude};
+use super::messages::{Failure, blame, blame_io, conclude, program_name, say};
 
 pub const TOOL: Tool = Tool { name: "repack", links: &[], command: Flags::command, run };
 
@@ -36,7 +37,7 @@ struct Flags {
     /// The file to write, which may be the input; - is standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Replace an output file that holds text
+    /// Replace an output file that holds text, or in place an object that shares no kernel with the new one
     #[arg(long)]
     force: bool,
 }
@@ -49,14 +50,14 @@ fn parse_replacement(text: &str) -> Result<(Selector, PathBuf), String> {
 fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
     match parse_args(args, context, USAGE_STATUS) {
         Ok(flags) => {
-            let outcome = repack_file(&flags, context);
+            let outcome = repack_file(&program_name(args), &flags, context);
             conclude(args, context, outcome)
         }
         Err(status) => status,
     }
 }
 
-fn repack_file(flags: &Flags, context: &mut Context<'_>) -> Result<(), Failure> {
+fn repack_file(program: &str, flags: &Flags, context: &mut Context<'_>) -> Result<(), Failure> {
     spare_source(context, &flags.output, flags.force)?;
     let mut file = Arc::new(context.read_input(&flags.file).map_err(|error| blame_io(&flags.file, &error))?);
     if file.starts_with(&object::archive::THIN_MAGIC) {
@@ -85,6 +86,14 @@ fn repack_file(flags: &Flags, context: &mut Context<'_>) -> Result<(), Failure> 
 
         let refusal = |cause| blame(&flags.file, format!("cannot put '{}' in: {cause}", path.display()));
         let parts = repack(&file, &entry, &object).map_err(refusal)?;
+        if let Some(count) = loses_all_kernels(&entry, &object).filter(|_| !flags.force) {
+            let loss =
+                format!("'{}' has none of the {} of {entry}", path.display(), counted(count, "kernel"));
+            if context.spare_input(&flags.file, &flags.output).is_err() {
+                return Err(format!("{loss}, whose only copy it would replace; --force does that").into());
+            }
+            say(context.stderr, program, "warning", loss);
+        }
         if number + 1 == flags.replace.len() {
             return write(&parts, flags, context).map_err(|error| blame_io(&flags.output, &error));
         }

@@ -61,7 +61,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
     });
     if items.is_empty() {
         if survey.status == 0 {
-            survey.error(context, "there are no kernels");
+            survey.lacks(context, "kernels");
         }
         return survey.status;
     }

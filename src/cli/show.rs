@@ -81,7 +81,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
     });
 
     if matches == 0 && survey.status == 0 {
-        survey.error(context, "there are no kernels");
+        survey.lacks(context, "kernels");
     } else if !flags.all && shown != 0 && matches > shown {
         let advice = "narrow with --target and --kernel, list them with `gfxobj kernels`, or pass --all";
         survey.note(

@@ -18,6 +18,7 @@ use gfxobj::view::kernel_table::Source;
 use gfxobj::view::{Format, counted};
 use gfxobj_tool::{Context, Status, describe_io_error};
 
+use super::editing::Held;
 use super::messages::{program_name, say};
 
 /// Work that ends sooner shows no progress.
@@ -240,10 +241,25 @@ impl Survey {
         say(context.stderr, &self.program, "note", message);
     }
 
-    /// Writes a whole file, or standard output for `-`, unless that would replace an input.
+    /// Reports that the inputs have none of `what`.
+    pub fn lacks(&mut self, context: &mut Context<'_>, what: &str) {
+        let inputs = match &self.inputs[..] {
+            [only] => format!("'{}'", only.name.display()),
+            all => format!("the {} inputs", all.len()),
+        };
+        self.error(context, format!("there are no {what} in {inputs}"));
+    }
+
+    /// Writes a whole file, or standard output for `-`, unless that would replace an input or another binary file.
     pub fn write(&mut self, context: &mut Context<'_>, path: &Path, bytes: &[u8]) {
         let named = self.inputs.iter().map(|input| input.name.as_path());
         let spared = context.spare_inputs(named.chain(self.read.iter().map(AsRef::as_ref)), path);
+        let spared = spared.and_then(|()| match Held::at(context, path) {
+            Held::Binary => {
+                Err(io::Error::other("exists and holds binary data; remove it, or name another file"))
+            }
+            Held::Text | Held::Nothing => Ok(()),
+        });
         if let Err(error) = spared.and_then(|()| context.write_output(path, bytes))
             && error.kind() != ErrorKind::BrokenPipe
         {

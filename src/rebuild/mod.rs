@@ -17,7 +17,7 @@ mod survey;
 mod tests;
 
 pub use build::{BuildOptions, Built, Message, build};
-pub use repack::{Selector, repack};
+pub use repack::{Selector, loses_all_kernels, repack};
 pub use source::{SideFile, Source, SourceOptions, Statistics, write_source};
 
 /// The number in `.gfxobj_format`. Every later release must read all earlier formats.

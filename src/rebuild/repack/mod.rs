@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::thread;
 
 use gfxobj_code_object::CodeObject;
-pub use selector::Selector;
+pub use selector::{Selector, loses_all_kernels};
 
 use crate::analysis::Target;
 use crate::container::{CompressedBundle, Entry, Found, Layer, LayerKind, scan};

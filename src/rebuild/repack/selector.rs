@@ -62,6 +62,12 @@ fn kernel_names(bytes: &[u8]) -> HashSet<Vec<u8>> {
         .unwrap_or_default()
 }
 
+/// How many kernels an entry has, if `replacement` has none of them.
+pub fn loses_all_kernels(entry: &Entry, replacement: &[u8]) -> Option<usize> {
+    let old = kernel_names(entry.bytes());
+    (!old.is_empty() && old.is_disjoint(&kernel_names(replacement))).then_some(old.len())
+}
+
 impl Selector {
     /// The one entry that it names. Of several, the only one with a kernel of `replacement` will do.
     pub fn choose(
