@@ -57,6 +57,12 @@ fn uses_variable(text: &str) -> bool {
     pieces(text).iter().any(|piece| block(piece, "[[", "]]").is_some_and(is_use))
 }
 
+/// The two parts of `FILE:LINE` `:COLUMN:`.
+fn split_column(word: &str) -> Option<(&str, u32)> {
+    let (place, column) = word.strip_suffix(':')?.rsplit_once(':')?;
+    Some((place, column.parse().ok()?))
+}
+
 fn expression(text: &str) -> String {
     let piece = |piece: &str| match (
         block(piece, "{{", "}}"),
@@ -120,8 +126,15 @@ impl<'a> Pattern<'a> {
     /// A pattern for `line` that keeps each of this one's words with a block that still fits.
     pub fn renewed(&self, line: &str, keep_uses: bool, folders: &[String]) -> String {
         let fits = |word: &String| !word.is_empty() && (keep_uses || !uses_variable(word));
-        let words: Vec<_> = self.words().into_iter().filter(fits).collect();
         let actual: Vec<_> = line.split_whitespace().collect();
+        let with_new_column = |word: String| {
+            let column = actual.iter().find_map(|word| Some(split_column(word)?.1));
+            match split_column(&word).zip(column) {
+                Some(((place, _), column)) if place.contains("@LINE") => format!("{place}:{column}:"),
+                _ => word,
+            }
+        };
+        let words: Vec<_> = self.words().into_iter().filter(fits).map(with_new_column).collect();
         if self.literal || self.regex.is_none() || words.len().max(actual.len()) > MOST_WORDS {
             return exact(line, folders);
         }

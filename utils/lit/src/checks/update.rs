@@ -70,6 +70,15 @@ impl Updater<'_> {
                 lines.len()
             ));
         }
+        let closes_comment = |check: &&Check<'_>| {
+            check.pattern.text.trim_end().ends_with("*/") && !squeezed.iter().any(|line| line.ends_with("*/"))
+        };
+        if let Some(check) = checks.iter().find(closes_comment) {
+            let line = text[..check.line.start].lines().count() + 1;
+            return Err(format!(
+                "FileCheck takes the */ of line {line} for part of the pattern; move it to the next line"
+            ));
+        }
         let places = place(&checks, &squeezed);
         let implicit = option_values(self.args, &["implicit-check-not"]);
         if let Some(line) = forbidden_line(&checks, &places, &squeezed, &implicit) {
@@ -78,11 +87,11 @@ impl Updater<'_> {
         let mut error = String::new();
         for _ in 0..MOST_ROUNDS {
             let (updated, origins) = self.rewrite(text, &checks, &places, &lines, &squeezed);
+            if origins.is_empty() {
+                return Err("no directive is like any line of the output".into());
+            }
             let line;
             (line, error) = match self.first_error(&updated)? {
-                None if origins.is_empty() => {
-                    return Err("no directive is like any line of the output".into());
-                }
                 None => return Ok(updated),
                 Some(refusal) => refusal,
             };
@@ -216,8 +225,10 @@ impl Updater<'_> {
                         .flatten()
                         .find(|&&next| next > place)
                         .map_or(lines.len(), |next| *next);
-                    let matching: Vec<_> =
-                        (place..end).filter(|&line| check.pattern.matches(&squeezed[line])).collect();
+                    let earlier = places[..index].iter().flatten().rfind(|&&earlier| earlier < place);
+                    let matching: Vec<_> = (earlier.map_or(0, |earlier| earlier + 1)..end)
+                        .filter(|&line| check.pattern.matches(&squeezed[line]))
+                        .collect();
                     kind = Kind::Count(matching.len().max(1) as u32);
                     previous = matching.last().copied().or(previous);
                 }
