@@ -226,7 +226,7 @@ impl Assembler<'_> {
         let symbol = self.symbols.intern(name);
         let symbol = match self.symbols[symbol].definition {
             Definition::Undefined => symbol,
-            Definition::Variable { .. } if redefinable => self.succeed(symbol),
+            Definition::Variable { redefinable: true, .. } if redefinable => self.succeed(symbol),
             _ => return Err(SyntaxError::new(position, format!("redefinition of '{}'", lossy(name)))),
         };
         echo!(self, ".set {}, {}", self.shown(&symbol.into()), self.shown(&value));

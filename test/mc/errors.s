@@ -10,6 +10,9 @@
 # CHECK: :[[@LINE-1]]:1: error: unsupported directive '.memtag'
 .base64 "aGk"
 # CHECK: :[[@LINE-1]]:9: error: failed to base64 decode string data
+.equiv fixed, 1
+fixed = 2
+# CHECK: :[[@LINE-1]]:9: error: redefinition of 'fixed'
 twice: twice:
 # CHECK: :[[@LINE-1]]:8: error: symbol 'twice' is already defined
 .long 08

@@ -155,8 +155,9 @@ impl Assembler<'_> {
     pub(super) fn base64(&mut self, tokens: &mut Lexer<'_>) -> Result {
         const DECODER: GeneralPurpose =
             GeneralPurpose::new(&alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
-        let at = tokens.position();
-        match DECODER.decode(string(tokens)?).as_deref() {
+        let (at, written) = (tokens.position(), tokens.string_contents());
+        tokens.expect(Token::String, "expected string")?;
+        match DECODER.decode(written).as_deref() {
             Ok([]) => return Err(SyntaxError::new(at, "expected nonempty string")),
             Ok(bytes) => self.bytes(bytes),
             Err(_) => return Err(SyntaxError::new(at, "failed to base64 decode string data")),

@@ -41,6 +41,10 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
         Ok(status) => match (status.code().filter(|&code| code >= 0), flags.crash) {
             (None, true) => return 0,
             (None, false) => format!("'{}' crashed ({status})", program.display()),
+            // These are how a shell says that it could not start a program.
+            (Some(code @ (126 | 127)), _) => {
+                format!("'{}' could not run a program (exit status {code})", program.display())
+            }
             (Some(code), crash) => return Status::from(crash || code == 0),
         },
         Err(error) if error.kind() == ErrorKind::NotFound => {
