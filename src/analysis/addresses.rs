@@ -289,9 +289,24 @@ fn is_read_after(code: &Code<'_>, index: usize, register: u32) -> bool {
     false
 }
 
+/// How far before a table its address may be, once a compiler has folded in the constant of `table[n - 1]`.
+pub(crate) const FOLDED_INDEX: u64 = 64;
+
 impl Code<'_> {
     /// Whether a finished address is the base of a further scalar sum, as in a table or a computed jump.
     pub(crate) fn adds_to(&self, reference: &Reference) -> bool {
+        self.first_user(reference).is_some_and(|user| {
+            ["s_add", "s_sub"].iter().any(|stem| user.mnemonic().name().starts_with(stem))
+        })
+    }
+
+    /// Whether an index may be added to a finished address: unless it goes straight to a scalar load.
+    pub(crate) fn may_index(&self, reference: &Reference) -> bool {
+        !self.first_user(reference).is_some_and(|user| user.is_scalar() && user.traits().has(Traits::LOAD))
+    }
+
+    /// The instruction of the same block that first reads an address, as a source or a scalar base.
+    fn first_user(&self, reference: &Reference) -> Option<&Instruction> {
         let scalars = |instruction: &Instruction, role| match instruction.value(instruction.operand(role)?) {
             Value::Registers(registers) if registers.file == File::Sgpr => Some(registers.numbers()),
             _ => None,
@@ -299,17 +314,15 @@ impl Code<'_> {
         let rest = self.index_at(reference.completed_at).map_or(&[][..], |index| &self.steps[index..]);
         let mut instructions =
             rest.iter().take_while(|step| !step.leaves()).filter_map(|step| step.instruction.as_ref());
-        let Some(address) = instructions.next().and_then(|last| scalars(last, Role::Sdst)) else {
-            return false;
-        };
+        let address = scalars(instructions.next()?, Role::Sdst)?;
         let overlaps = |instruction, role| {
             scalars(instruction, role)
                 .is_some_and(|other| other.start < address.end && address.start < other.end)
         };
-        let is_read = |instruction| overlaps(instruction, Role::Src0) || overlaps(instruction, Role::Src1);
+        let is_read = |instruction| {
+            [Role::Src0, Role::Src1, Role::Sbase].into_iter().any(|role| overlaps(instruction, role))
+        };
         let user = instructions.find(|instruction| is_read(instruction) || overlaps(instruction, Role::Sdst));
-        user.is_some_and(|user| {
-            is_read(user) && ["s_add", "s_sub"].iter().any(|stem| user.mnemonic().name().starts_with(stem))
-        })
+        user.filter(|user| is_read(user))
     }
 }

@@ -10,6 +10,9 @@ use gfxobj_code_object::{Place, Symbol};
 
 use super::{Code, Program, Reference};
 
+/// Of an address in data.
+pub(crate) const POINTER_BYTES: usize = 8;
+
 /// What an address in the code stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Destination<'data> {
@@ -86,6 +89,12 @@ impl<'a, 'data> Destinations<'a, 'data> {
         Some((symbol, place.offset - start.offset))
     }
 
+    /// The first symbol after a place in its section.
+    pub fn symbol_after(&self, place: Place) -> Option<(Place, &'a Symbol<'data>)> {
+        let (&start, symbol) = self.symbols.range((Excluded(place), Unbounded)).next()?;
+        (start.section == place.section).then_some((start, symbol))
+    }
+
     /// The symbols after the start of some code and before its end.
     pub fn symbols_inside(&self, code: &Code<'_>) -> impl Iterator<Item = (Place, &'a Symbol<'data>)> {
         let start = code.start;
@@ -137,11 +146,9 @@ impl<'a, 'data> Destinations<'a, 'data> {
         let (symbol, distance) =
             self.symbol_before(place).filter(|(it, distance)| *distance < it.size.max(1))?;
         let start = Place { offset: place.offset - distance, ..place };
-        let next = self.symbols.range((Excluded(start), Unbounded)).next().map(|(next, _)| next);
-        let end = match (symbol.size, next) {
-            (0, Some(next)) if next.section == place.section => next.offset,
-            (0, _) => section.size,
-            (size, _) => start.offset.saturating_add(size),
+        let end = match symbol.size {
+            0 => self.symbol_after(start).map_or(section.size, |(next, _)| next.offset),
+            size => start.offset.saturating_add(size),
         };
         Some(start..Place { offset: end.max(start.offset), ..place })
     }
@@ -150,6 +157,17 @@ impl<'a, 'data> Destinations<'a, 'data> {
     pub fn pointers_in(&self, data: Range<Place>) -> impl Iterator<Item = (u64, Destination<'data>)> {
         let start = data.start.offset;
         self.patches.range(data).map(move |(place, patch)| (place.offset - start, self.of_patch(patch, 0)))
+    }
+
+    /// What the table at a place points to: all of its variable or, without one, the pointers in a row.
+    pub fn listed_at(&self, place: Place) -> Vec<Place> {
+        let at = |offset| Place { offset, ..place };
+        let in_a_row = || {
+            let mut offsets = (place.offset..u64::MAX).step_by(POINTER_BYTES);
+            place..offsets.find(|&offset| !self.patches.contains_key(&at(offset))).map_or(place, at)
+        };
+        let table = self.variable_around(place).unwrap_or_else(in_a_row);
+        self.pointers_in(table).filter_map(|(_, pointer)| pointer.place()).collect()
     }
 
     fn of_patch(&self, patch: &Patch<'data>, bias: i64) -> Destination<'data> {

@@ -17,9 +17,11 @@ mod resources;
 mod target;
 pub(crate) mod wave_sizes;
 
+pub(crate) use addresses::FOLDED_INDEX;
 pub use addresses::{Reference, Term, Unresolved};
 pub use allocation::{Allocation, enabled_user_sgprs, initial_registers};
 pub use code::{Code, Step};
+pub(crate) use destinations::POINTER_BYTES;
 pub use destinations::{Destination, Destinations};
 pub use extent::{Extent, without_padding};
 pub use flow::{Block, Caveat, Flow, Leap, Liveness, Loop, Pressure, RegisterSet};

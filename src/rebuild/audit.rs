@@ -214,7 +214,7 @@ fn check_metadata(descriptor: &Descriptor, kernel: &Kernel<'_>, report: &mut imp
     }
 }
 
-/// What each function uses, with all that it branches to, runs into or takes the address of.
+/// What each function uses, with all that it branches to, runs into, or takes the address of and may call.
 struct Graph<'a> {
     functions: &'a [Function],
     usages: Vec<Usage>,
@@ -249,7 +249,11 @@ impl<'a> Graph<'a> {
                     object.place_at(*pointers.get(&address).unwrap_or(&address))
                 }
             };
-            let addresses = function.references.iter().map(|reference| reference.target_offset());
+            let addresses = function
+                .references
+                .iter()
+                .filter(|_| function.leaps)
+                .map(|reference| reference.target_offset());
             let offsets = function
                 .branches
                 .iter()

@@ -31,6 +31,10 @@ pub struct Function {
     /// Where branches go, as offsets from the section's start.
     pub branches: Vec<u64>,
     pub references: Vec<Reference>,
+    /// Where those are completed to which an index may be added.
+    pub indexed: Vec<u64>,
+    /// Whether it has a call, or a jump through registers.
+    pub leaps: bool,
     /// The offset and the end of each instruction that reads the program counter.
     pub anchors: Vec<Range<u64>>,
     /// The ends of those whose value could not be followed.
@@ -215,6 +219,8 @@ fn outlines(program: &Program<'_>, subtarget: Subtarget) -> Vec<Function> {
                     usage: Usage::default(),
                     branches: Vec::new(),
                     references: Vec::new(),
+                    indexed: Vec::new(),
+                    leaps: false,
                     anchors: Vec::new(),
                     unresolved: Vec::new(),
                 });
@@ -256,6 +262,7 @@ impl Function {
             banks = instruction.sets_vgpr_banks().unwrap_or(banks);
             let (traits, distance) = (instruction.traits(), instruction.branch_distance());
             self.branches.extend(distance.map(|distance| offset.wrapping_add_signed(distance)));
+            self.leaps |= traits.has(Traits::JUMP | Traits::CALL);
             if is_anchor(&instruction) {
                 self.anchors.push(offset..offset + instruction.size() as u64);
             }
@@ -280,6 +287,8 @@ impl Function {
             self.unresolved.extend(
                 into_code.filter(|reference| code.adds_to(reference)).map(|reference| reference.anchor),
             );
+            let indexed = code.references.iter().filter(|reference| code.may_index(reference));
+            self.indexed = indexed.map(|reference| reference.completed_at).collect();
             self.references = code.references;
         }
         self

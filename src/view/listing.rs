@@ -127,7 +127,7 @@ fn data(bytes: &[u8]) -> String {
     }
 }
 
-fn symbol_name(symbol: &[u8], spelling: Spelling) -> String {
+pub(super) fn symbol_name(symbol: &[u8], spelling: Spelling) -> String {
     gfxobj_demangle::parse(symbol)
         .map_or_else(|| String::from_utf8_lossy(symbol).into_owned(), |name| spelling(&name).to_owned())
 }

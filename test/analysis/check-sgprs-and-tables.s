@@ -32,5 +32,6 @@ begin listed
 .size listed, . - listed
 
 .data
-table: .quad listed
+table: .quad .Linner
 .size table, 8
+.Linner: .quad table, listed

@@ -12,6 +12,8 @@
 // RUN: not gfxobj diff old.co new.co --json | FileCheck %s --check-prefix=JSON
 // REDEFINE: %{edit} = 's/long 1, 2$/long 1, 9/'
 // RUN: %{compare} && not gfxobj diff old.co new.co | FileCheck %s -DNAME=numbers -DKERNEL=reads
+// REDEFINE: %{edit} = 's/long 3, 4$/long 3, 5/'
+// RUN: %{compare} && not gfxobj diff old.co new.co | FileCheck %s -DNAME=.rodata -DKERNEL=calls
 // REDEFINE: %{edit} = 's/ world"$/ there"/'
 // RUN: %{compare} && not gfxobj diff old.co new.co | FileCheck %s -DNAME=.rodata -DKERNEL=reads
 
@@ -29,6 +31,7 @@
 
 begin calls
   address table
+  address .Llocal
   s_endpgm
 finish calls
 
@@ -41,6 +44,7 @@ finish reads
 .rodata
 numbers: .long 1, 2
 .size numbers, 8
+.Llocal: .long 3, 4
 .Ltext: .asciz "hello world"
 
 .data

@@ -3,6 +3,14 @@
 // RUN: gfxobj source %t.co | sed 's/hello there/hello there!/' | not gfxobj build - -o %t.edited 2>&1 | FileCheck %s
 // CHECK: error: 'table' is now {{[0-9]+}} bytes from '.L_{{.*}}', but the code has the fixed distance 4
 
+// So it does through the end of another variable.
+// RUN: sed 's/^.asciz.*/other: .long 5, 6, 7, 8\n.size other, . - other/' %s | gfxobj build - -o %t.packed
+// RUN: gfxobj source %t.packed | sed 's/^.*.size other/.long 9\n&/' | not gfxobj build - -o %t.edited 2>&1 | FileCheck %s
+
+// diff takes the table for what is meant.
+// RUN: sed 's/long 1, 2, 3, 4/long 1, 2, 3, 5/' %s | gfxobj build - -o %t.changed
+// RUN: not gfxobj diff %t.co %t.changed
+
 // Another place in nameless data is another kernel.
 // RUN: sed 's/table@rel32@lo+0/table@rel32@lo-4/' %s | gfxobj build - -o %t.other
 // RUN: not gfxobj diff %t.co %t.other

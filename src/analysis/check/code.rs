@@ -1,5 +1,7 @@
 //! The faults of one function's reachable code.
 
+use std::collections::HashSet;
+
 use gfxobj_code_object::Place;
 use gfxobj_code_object::constants::STT_FUNC;
 use gfxobj_gpu::Processor;
@@ -110,6 +112,7 @@ impl<'data> Checker<'_, 'data> {
         // A call through a register may go to any function whose address the code takes, or finds in a table.
         let calls_blindly =
             reachable().any(|block| block.leap == Some(Leap::Unknown) && (block.is_call || !is_kernel));
+        let mut addresses = Vec::new();
         for reference in &flow.code.references {
             let after = flow
                 .blocks
@@ -129,16 +132,19 @@ impl<'data> Checker<'_, 'data> {
                         reason: format!("the PC-relative address {to:#x} is outside every segment"),
                     });
                 }
-                Destination::Place(place) if calls_blindly => {
-                    let table = self.destinations.variable_around(place).into_iter();
-                    let pointers = table.flat_map(|table| self.destinations.pointers_in(table));
-                    let places = pointers.filter_map(|(_, pointer)| pointer.place()).chain([place]);
-                    summary.callees.extend(places.filter(|&place| {
-                        let symbol = self.destinations.symbol_before(place);
-                        self.is_code(place) && matches!(symbol, Some((it, 0)) if it.kind == STT_FUNC)
-                    }));
-                }
+                Destination::Place(place) if calls_blindly => addresses.push(place),
                 _ => {}
+            }
+        }
+        let mut seen = HashSet::new();
+        while let Some(place) = addresses.pop() {
+            if self.is_code(place) {
+                let starts_function =
+                    matches!(self.destinations.symbol_before(place), Some((it, 0)) if it.kind == STT_FUNC);
+                summary.callees.extend(starts_function.then_some(place));
+            } else if seen.insert(self.destinations.variable_around(place).map_or(place, |table| table.start))
+            {
+                addresses.extend(self.destinations.listed_at(place));
             }
         }
         summary

@@ -10,6 +10,7 @@ use object::elf;
 
 use super::Subject;
 use super::kernel::Kernel;
+use crate::analysis::FOLDED_INDEX;
 use crate::rebuild::ANCHOR_PREFIX;
 use crate::rebuild::build::ReachRow;
 use crate::rebuild::elf::{R_AMDGPU_RELATIVE64, Relocation, Role, Target};
@@ -236,16 +237,27 @@ impl Addresses {
         self.symbol_at(subject, place).map_or_else(|| self.new_label(subject, place), |id| id.0.clone())
     }
 
-    /// The start of the next symbol, if a place in data lies in the padding before it.
-    pub(super) fn padded_symbol(&self, subject: &Subject<'_, '_>, place: Place) -> Option<Place> {
+    /// The start of the next symbol, if a place in data lies in the padding before it or, where an index may be
+    /// added to it, in the last bytes of the variable before it.
+    pub(super) fn symbol_just_after(
+        &self,
+        subject: &Subject<'_, '_>,
+        place: Place,
+        is_indexed: bool,
+    ) -> Option<Place> {
         let row = &subject.image.sections[place.section].row;
         let before = self.ends.range(Place { offset: 0, ..place }..=place).next_back();
         let (&next, _) = self.ends.range(place..).next().filter(|(next, _)| next.section == place.section)?;
+        let (distance, is_in_variable) =
+            (next.offset - place.offset, before.is_some_and(|(_, &end)| end > place.offset));
         let gap = subject.bytes(place.section).get(place.offset as usize..next.offset as usize);
-        let is_padding = (1..row.align).contains(&(next.offset - place.offset))
-            && gap.unwrap_or_default().iter().all(|&byte| byte == 0)
-            && before.is_none_or(|(_, &end)| end <= place.offset);
-        (is_padding && !row.has(elf::SHF_EXECINSTR)).then_some(next)
+        let is_folded = match is_in_variable {
+            true => is_indexed && (1..=FOLDED_INDEX).contains(&distance),
+            false => {
+                (1..row.align).contains(&distance) && gap.unwrap_or_default().iter().all(|&byte| byte == 0)
+            }
+        };
+        (is_folded && !row.has(elf::SHF_EXECINSTR)).then_some(next)
     }
 
     pub(super) fn new_label(&mut self, subject: &Subject<'_, '_>, place: Place) -> String {

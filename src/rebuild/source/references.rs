@@ -98,7 +98,8 @@ impl Addresses {
             .filter(|_| !reference.is_negated && terms.iter().all(Option::is_some));
         let target = slot.map_or_else(|| self.name(subject, place), |id| id.0.clone());
         // That is how a compiler reaches `table[n - 1]`, so the table must stay as far away.
-        if let Some(next) = self.padded_symbol(subject, place) {
+        let is_indexed = function.indexed.binary_search(&reference.completed_at).is_ok();
+        if let Some(next) = self.symbol_just_after(subject, place, is_indexed && slot.is_none()) {
             let (from, to) = (Id(target.clone()), Id(self.name(subject, next)));
             let distance = Some((next.offset - place.offset).cast_signed());
             self.remark(function.section, site.anchor.start).reaches.push(ReachRow {

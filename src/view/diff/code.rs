@@ -4,7 +4,6 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use foldhash::HashSet;
 use gfxobj_code_object::Place;
 use gfxobj_demangle::Demangled;
 use gfxobj_isa::{InstructionSet, Traits};
@@ -12,8 +11,10 @@ use regex::{Captures, Regex};
 use similar::{Algorithm, DiffTag};
 
 use super::Options;
-use crate::analysis::{Destinations, Flow, Kernel, Mix, Program};
+use super::build::Build;
+use crate::analysis::{FOLDED_INDEX, Flow, Mix, Reference};
 use crate::view::listing::{self, Line};
+use crate::view::printable;
 
 const CONTEXT_LINES: usize = 3;
 /// After this, the diff is still right but may be longer than it need be.
@@ -21,22 +22,6 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 static REGISTER: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?-u)\b([vsa])(?:\d+\b|\[(\d+):(\d+)\])").ok());
-
-/// One of the two objects.
-pub(super) struct Build<'a> {
-    pub program: &'a Program<'a>,
-    pub destinations: Destinations<'a, 'a>,
-    kernels: Vec<Kernel<'a>>,
-    pub entries: HashSet<Place>,
-}
-
-impl<'a> Build<'a> {
-    pub fn new(program: &'a Program<'a>) -> Self {
-        let kernels = program.kernels();
-        let entries = kernels.iter().filter_map(|kernel| kernel.entry).collect();
-        Self { program, destinations: Destinations::new(program), kernels, entries }
-    }
-}
 
 pub(super) struct Side<'a> {
     pub build: &'a Build<'a>,
@@ -83,6 +68,18 @@ impl<'a> Side<'a> {
 
     fn outside(&self, row: &Row) -> Option<Place> {
         row.line.referent.as_ref()?.place.filter(|place| !self.flow.code.places().contains(place))
+    }
+
+    /// The variable that an address may stand for though it lies before it, as for `table[n - 1]`.
+    fn table_after(&self, reference: &Reference) -> Option<(Place, String)> {
+        let (code, destinations) = (&self.flow.code, &self.build.destinations);
+        let place = destinations.of_reference(code.start.section, reference).0.place()?;
+        let (start, symbol) = destinations.symbol_after(place)?;
+        let is_meant = start.offset - place.offset <= FOLDED_INDEX
+            && !matches!(destinations.symbol_before(place), Some((_, 0)))
+            && destinations.variable_around(start).is_some()
+            && code.may_index(reference);
+        is_meant.then(|| (start, printable(&listing::symbol_name(symbol.name, Demangled::name)).into_owned()))
     }
 
     fn rows(&self, ignores_registers: bool) -> Vec<Row> {
@@ -156,7 +153,12 @@ pub(super) fn compare(sides: [&Side<'_>; 2], options: Options) -> Outcome {
         let referents = old.iter().zip(&new).filter_map(|(old, new)| {
             Some(([sides[0].outside(old)?, sides[1].outside(new)?], new.shown_referent()?.to_owned()))
         });
-        return Outcome::Alike(referents.collect());
+        let references = sides[0].flow.code.references.iter().zip(&sides[1].flow.code.references);
+        let tables = references.filter_map(|(old, new)| {
+            let ((old, _), (new, name)) = sides[0].table_after(old).zip(sides[1].table_after(new))?;
+            Some(([old, new], name))
+        });
+        return Outcome::Alike(referents.chain(tables).collect());
     }
     if !options.shows_code {
         return Outcome::Differs(String::new());

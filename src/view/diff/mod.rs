@@ -1,5 +1,6 @@
 //! What changed between the kernels of two builds.
 
+mod build;
 mod code;
 mod figures;
 mod referents;
@@ -13,7 +14,8 @@ use std::sync::Arc;
 use gfxobj_descriptor::{Descriptor, Key};
 use gfxobj_isa::InstructionSet;
 
-use code::{Build, Outcome};
+use build::Build;
+use code::Outcome;
 pub use figures::Threshold;
 use figures::{Figure, Verdict};
 use referents::Referents;

@@ -1,16 +1,15 @@
 //! Whether the functions and data that two kernels refer to differ, or anything that those refer to.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use gfxobj_code_object::Place;
 use gfxobj_isa::InstructionSet;
 
 use super::Options;
-use super::code::{self, Build, Outcome, Side};
-use crate::analysis::{Destination, Extent, Flow};
-
-/// Nothing says where data without a symbol ends, so this much of it counts, unless it is a string.
-const UNNAMED_BYTES: usize = 4;
-const POINTER_BYTES: usize = 8;
+use super::build::Build;
+use super::code::{self, Outcome, Side};
+use crate::analysis::{Destination, Extent, Flow, POINTER_BYTES};
 
 /// A place in the old object and its counterpart in the new.
 type Pair = [Place; 2];
@@ -73,11 +72,23 @@ impl<'a> Referents<'a> {
         if let Some(extents) = self.each(pair, extent) {
             return self.functions(extents, set);
         }
-        if let Some([old, new]) = self.each(pair, Variable::at) {
-            return self.variables(old, new);
+        if let Some([old, new]) = self.each(pair, Data::of_variable) {
+            return self.data(old, new);
         }
-        let unnamed = self.each(pair, |build, place| build.program.object.bytes_from(place));
-        unnamed.is_none_or(|[old, new]| start_alike(old, new)).then(Vec::new)
+        let Some(places) = self.each(pair, |build, place| build.unnamed_data(place, &set)) else {
+            return Some(Vec::new());
+        };
+        // What follows the shorter one is padding, or something else.
+        let length = places.iter().map(|places| places.end.offset - places.start.offset).min()?;
+        // A linker lets one string be the end of another.
+        let strings = self.each(pair, |build, place| string(build.program.object.bytes_from(place)?));
+        if strings.is_some_and(|[old, new]| old != new) {
+            return None;
+        }
+        let data = |build, start: Place| {
+            Some(Data::new(build, start..Place { offset: start.offset + length, ..start }, length))
+        };
+        self.each(pair, data).and_then(|[old, new]| self.data(old, new))
     }
 
     fn functions(&self, extents: [Extent<'a>; 2], set: InstructionSet) -> Option<Vec<Pair>> {
@@ -96,13 +107,13 @@ impl<'a> Referents<'a> {
         }
     }
 
-    fn variables(&self, old: Variable<'a>, new: Variable<'a>) -> Option<Vec<Pair>> {
+    fn data(&self, old: Data<'a>, new: Data<'a>) -> Option<Vec<Pair>> {
         if (old.size, &old.bytes, old.pointers.len()) != (new.size, &new.bytes, new.pointers.len()) {
             return None;
         }
         let name = |build: &Build<'a>, place| {
             let (symbol, distance) = build.destinations.symbol_before(place)?;
-            (distance < symbol.size).then_some((symbol.name, distance))
+            (distance < symbol.size && !symbol.name.starts_with(b".L")).then_some((symbol.name, distance))
         };
         let mut onward = Vec::new();
         for pointers in old.pointers.into_iter().zip(new.pointers) {
@@ -120,21 +131,29 @@ impl<'a> Referents<'a> {
     }
 }
 
-struct Variable<'a> {
-    /// As its symbol has it.
+#[derive(Default)]
+struct Data<'a> {
     size: u64,
     /// Without addresses, and without the zeros at its end.
     bytes: Vec<u8>,
     pointers: Vec<(u64, Destination<'a>)>,
 }
 
-impl<'a> Variable<'a> {
-    fn at(build: &'a Build<'a>, start: Place) -> Option<Self> {
-        let (object, places) = (&build.program.object, build.destinations.variable_around(start)?);
+impl<'a> Data<'a> {
+    fn of_variable(build: &'a Build<'a>, start: Place) -> Option<Self> {
+        let places = build.destinations.variable_around(start)?;
         let (symbol, _) = build.destinations.symbol_before(start)?;
         // A descriptor holds the distance to its code, and counts with its own kernel.
-        let rest =
-            object.bytes_from(places.start).filter(|_| !symbol.name.ends_with(b".kd")).unwrap_or_default();
+        Some(if symbol.name.ends_with(b".kd") {
+            Self::default()
+        } else {
+            Self::new(build, places, symbol.size)
+        })
+    }
+
+    fn new(build: &'a Build<'a>, places: Range<Place>, size: u64) -> Self {
+        let object = &build.program.object;
+        let rest = object.bytes_from(places.start).unwrap_or_default();
         let mut bytes =
             rest.get(..(places.end.offset - places.start.offset) as usize).unwrap_or(rest).to_vec();
         let pointers = Vec::from_iter(build.destinations.pointers_in(places));
@@ -142,19 +161,12 @@ impl<'a> Variable<'a> {
             bytes.iter_mut().skip(at as usize).take(POINTER_BYTES).for_each(|byte| *byte = 0);
         }
         while bytes.pop_if(|byte| *byte == 0).is_some() {}
-        Some(Self { size: symbol.size, bytes, pointers })
+        Self { size, bytes, pointers }
     }
 }
 
-/// Whether data of unknown sizes starts alike.
-fn start_alike(old: &[u8], new: &[u8]) -> bool {
-    fn string(bytes: &[u8]) -> Option<&str> {
-        let text = std::ffi::CStr::from_bytes_until_nul(bytes).ok()?.to_str().ok()?;
-        let is_text = text.chars().all(|letter| !letter.is_control() || letter.is_ascii_whitespace());
-        (is_text && !text.is_empty()).then_some(text)
-    }
-    match string(old).zip(string(new)) {
-        Some((old, new)) => old == new,
-        None => old.iter().zip(new).take(UNNAMED_BYTES).all(|(old, new)| old == new),
-    }
+fn string(bytes: &[u8]) -> Option<&str> {
+    let text = std::ffi::CStr::from_bytes_until_nul(bytes).ok()?.to_str().ok()?;
+    let is_text = text.chars().all(|letter| !letter.is_control() || letter.is_ascii_whitespace());
+    (is_text && !text.is_empty()).then_some(text)
 }
