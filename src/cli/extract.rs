@@ -121,6 +121,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
 fn write_unnamed(folder: &Path, bytes: &[u8]) -> io::Result<StagedFile> {
     let create = || StagedFile::create_in(folder);
     let mut staged = create().or_else(|_| fs::create_dir_all(folder).and_then(|()| create()))?;
+    staged.reserve(bytes.len());
     staged.file().write_all(bytes)?;
     Ok(staged)
 }

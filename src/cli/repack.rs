@@ -109,6 +109,7 @@ fn write(parts: &[Cow<'_, [u8]>], flags: &Flags, context: &mut Context<'_>) -> s
     let path = context.resolve(&flags.output);
     let is_new = !path.exists();
     let mut output = OutputFile::create(&path)?;
+    output.reserve(parts.iter().map(|part| part.len()).sum());
     parts.iter().try_for_each(|part| output.write_all(part))?;
     output.commit()?;
     // A program stays one.

@@ -88,30 +88,39 @@ pub fn repack<'a>(file: &'a [u8], entry: &Entry, object: &[u8]) -> Result<[Cow<'
         return Ok([file.into(), Cow::default(), Cow::default()]);
     }
 
-    let mut change = Change { range: entry.slot.range.clone(), bytes: object.to_vec() };
-    let mut layers = &entry.slot.layers[..];
-    if let Some(depth) = layers.iter().position(|layer| matches!(layer.kind, LayerKind::Compressed { .. })) {
-        let is_own =
-            |found: &Found| matches!(found, Found::Compressed(bundle) if bundle.layers == layers[..=depth]);
-        let Some(Found::Compressed(packed)) =
-            scan(file, 0..file.len()).unwrap_or_default().into_iter().find(is_own)
-        else {
-            return Err("the entry is not in this file".to_owned());
-        };
-        let old = &entry.backing[..];
-        let end = depth.checked_sub(1).map_or(file.len(), |outer| layers[outer].range.end);
-        change = thread::scope(|scope| {
-            // The new hash must not vouch for old damage.
-            let soundness = scope.spawn(|| packed.verify(old));
-            let new = climb(old, &layers[depth + 1..], true, change)?.widened(old, &(0..old.len())).bytes;
-            // One hash follows the other, so that compressing keeps a core to itself.
-            let hash = || parallel::join(soundness.join()).map(|()| CompressedBundle::hash_of(&new));
-            bundle::compressed(file, &packed, &new, hash, end)
-        })?;
-        layers = &layers[..depth];
-    }
-    let Change { range, bytes } = climb(file, layers, layers.len() == entry.slot.layers.len(), change)?;
-    Ok([file[..range.start].into(), bytes.into(), file[range.end..].into()])
+    let replaced = || Change { range: entry.slot.range.clone(), bytes: object.to_vec() };
+    let layers = &entry.slot.layers[..];
+    let change = match layers.iter().position(|layer| matches!(layer.kind, LayerKind::Compressed { .. })) {
+        None => climb(file, layers, true, replaced())?,
+        Some(depth) => climb(file, &layers[..depth], false, recompressed(file, entry, depth, replaced)?)?,
+    };
+    Ok([file[..change.range.start].into(), change.bytes.into(), file[change.range.end..].into()])
+}
+
+/// The change of the compressed bundle that is the entry's layer at `depth`.
+fn recompressed(
+    file: &[u8],
+    entry: &Entry,
+    depth: usize,
+    replaced: impl Fn() -> Change,
+) -> Result<Change, String> {
+    let (layers, old) = (&entry.slot.layers[..], &entry.backing[..]);
+    let is_own =
+        |found: &Found| matches!(found, Found::Compressed(bundle) if bundle.layers == layers[..=depth]);
+    let Some(Found::Compressed(packed)) =
+        scan(file, 0..file.len()).unwrap_or_default().into_iter().find(is_own)
+    else {
+        return Err("the entry is not in this file".to_owned());
+    };
+    let end = depth.checked_sub(1).map_or(file.len(), |outer| layers[outer].range.end);
+    thread::scope(|scope| {
+        // The new hash must not vouch for old damage. The two hashes take longest, so this one starts first.
+        let soundness = scope.spawn(|| packed.verify(old));
+        let new = climb(old, &layers[depth + 1..], true, replaced())?.widened(old, &(0..old.len())).bytes;
+        // One hash follows the other, so that compressing keeps a core to itself.
+        let hash = || parallel::join(soundness.join()).map(|()| CompressedBundle::hash_of(&new));
+        bundle::compressed(file, &packed, &new, hash, end)
+    })
 }
 
 /// Takes a change inside the last of `layers` out to all of `file`. `is_entry` if it is that of a bare object.

@@ -1,8 +1,10 @@
 //! Which of a file's code objects a user means.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::str::FromStr;
+
+use foldhash::HashSet;
+use gfxobj_code_object::CodeObject;
 
 use crate::analysis::{Program, Target};
 use crate::container::{Content, Entry};
@@ -56,10 +58,10 @@ impl fmt::Display for Selector {
     }
 }
 
-fn kernel_names(bytes: &[u8]) -> HashSet<Vec<u8>> {
-    Program::parse(bytes)
-        .map(|program| program.kernels().iter().map(|kernel| kernel.name.to_vec()).collect())
-        .unwrap_or_default()
+/// By the symbols, since reading the metadata would be a tenth of a run.
+fn kernel_names(bytes: &[u8]) -> HashSet<&[u8]> {
+    let Ok(object) = CodeObject::parse(bytes) else { return HashSet::default() };
+    object.kernels(&object.symbols().unwrap_or_default()).flatten().map(|kernel| kernel.name).collect()
 }
 
 /// How many kernels an entry has, if `replacement` has none of them.

@@ -34,8 +34,8 @@ struct Flags {
 
 struct Part<'a> {
     path: PathBuf,
-    /// The number of the separator's line.
-    line: usize,
+    /// Where its separator starts.
+    offset: usize,
     text: &'a [u8],
 }
 
@@ -76,16 +76,20 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
         context.spare_input(input, &path).map_err(|error| about(&path, &describe_io_error(&error)))?;
     }
     let is_crlf = memchr::memchr(b'\n', text).is_some_and(|end| text[..end].ends_with(b"\r"));
-    let mut made = None;
+    let (mut made, mut line_at) = (None, line_counter(text));
     for part in &parts {
-        let padding =
-            if is_crlf { "\r\n" } else { "\n" }.repeat(if flags.leading_lines { part.line } else { 0 });
+        let padding = if is_crlf { "\r\n" } else { "\n" }.repeat(if flags.leading_lines {
+            line_at(part.offset)
+        } else {
+            0
+        });
         let mut write = || {
             let folder = part.path.parent().unwrap_or(Path::new(""));
             if made.replace(folder) != Some(folder) {
                 fs::create_dir_all(target.join(folder))?;
             }
             let mut file = OutputFile::create(&target.join(&part.path))?;
+            file.reserve(padding.len() + part.text.len());
             file.write_all(padding.as_bytes())?;
             file.write_all(part.text)?;
             file.commit()
@@ -105,12 +109,21 @@ fn about(path: &Path, problem: &str) -> String {
     format!("split-file: error: {}: {problem}", path.display())
 }
 
+/// Gives the number of the line at each of some rising offsets.
+fn line_counter(text: &[u8]) -> impl FnMut(usize) -> usize {
+    let (mut counted, mut number) = (0, 1);
+    move |offset| {
+        number += memchr::memchr_iter(b'\n', &text[std::mem::replace(&mut counted, offset)..offset]).count();
+        number
+    }
+}
+
 /// Fails with a message for every bad separator.
 fn find_parts<'a>(text: &'a [u8], input: &Path) -> Result<Vec<Part<'a>>, String> {
     let mut parts: Vec<Part<'_>> = Vec::new();
     let mut paths = HashSet::new();
     let mut errors = Vec::new();
-    let (mut counted, mut number) = (0, 1);
+    let mut line_at = line_counter(text);
     for dashes in memchr::memmem::find_iter(text, DASHES) {
         let start = match text[..dashes] {
             [b'/', b'/'] | [.., b'\n', b'/', b'/'] => dashes - 2,
@@ -118,8 +131,6 @@ fn find_parts<'a>(text: &'a [u8], input: &Path) -> Result<Vec<Part<'a>>, String>
             _ => continue,
         };
         let end = memchr::memchr(b'\n', &text[dashes..]).map_or(text.len(), |length| dashes + length + 1);
-        number += memchr::memchr_iter(b'\n', &text[counted..start]).count();
-        counted = start;
         let line = text[start..end].strip_suffix(b"\n").unwrap_or(&text[start..end]);
         let line = line.strip_suffix(b"\r").unwrap_or(line);
         let name = &line[dashes - start + DASHES.len()..];
@@ -128,13 +139,13 @@ fn find_parts<'a>(text: &'a [u8], input: &Path) -> Result<Vec<Part<'a>>, String>
         }
         let problem = match part_path(name) {
             Ok(path) if paths.insert(path.clone()) => {
-                parts.push(Part { path, line: number, text: &text[end..] });
+                parts.push(Part { path, offset: start, text: &text[end..] });
                 continue;
             }
             Ok(_) => format!("'{}' occurs more than once", String::from_utf8_lossy(line)),
             Err(problem) => problem.into(),
         };
-        errors.push(format!("{}:{number}: error: {problem}", input.display()));
+        errors.push(format!("{}:{}: error: {problem}", input.display(), line_at(start)));
     }
     match (errors.is_empty(), parts.is_empty()) {
         (false, _) => Err(errors.join("\n")),

@@ -86,6 +86,7 @@ enum Destination {
     Staged {
         staged: StagedFile,
         path: PathBuf,
+        is_new: bool,
     },
     /// A device or pipe, which must not be replaced.
     Direct(File),
@@ -109,16 +110,24 @@ impl OutputFile {
         let path = chain.take(MOST_LINKS).last().unwrap_or_default();
         let folder = path.parent().unwrap_or(&path);
         let mut staged = StagedFile::create_in(folder)?;
-        if let Some(older) = older {
+        if let Some(older) = &older {
             staged.file().set_permissions(older.permissions())?;
         }
-        Ok(Self(Destination::Staged { staged, path }))
+        Ok(Self(Destination::Staged { staged, path, is_new: older.is_none() }))
+    }
+
+    /// Says exactly how much will be written, which makes that quicker.
+    pub fn reserve(&mut self, size: usize) {
+        // Reserved room would let a power cut leave zeros in place of an older file.
+        if let Destination::Staged { staged, is_new: true, .. } = &mut self.0 {
+            staged.reserve(size);
+        }
     }
 
     /// Gives the file its name, in place of any older one.
     pub fn commit(self) -> io::Result<()> {
         match self.0 {
-            Destination::Staged { staged, path } => staged.replace(&path),
+            Destination::Staged { staged, path, .. } => staged.replace(&path),
             Destination::Direct(_) => Ok(()),
         }
     }
@@ -176,6 +185,7 @@ impl Context<'_> {
             return self.stdout.write_all(bytes);
         }
         let mut file = OutputFile::create(&self.resolve(path))?;
+        file.reserve(bytes.len());
         file.write_all(bytes)?;
         file.commit()
     }

@@ -6,6 +6,9 @@ use std::path::Path;
 
 use tempfile::{Builder, NamedTempFile};
 
+#[cfg(target_os = "linux")]
+const SMALLEST_RESERVED: usize = 64 << 10;
+
 /// A new file that vanishes unless it is given a name in its folder.
 ///
 /// On Linux it has no name at all until then, so even a process that is killed leaves nothing behind.
@@ -34,6 +37,17 @@ impl StagedFile {
             Stage::Unnamed(file) => file,
             Stage::Hidden(file) => file.as_file_mut(),
         }
+    }
+
+    /// Says how large it will be. ext4 takes a large file a third sooner into room that it has set aside.
+    pub fn reserve(&mut self, size: usize) {
+        #[cfg(target_os = "linux")]
+        if size >= SMALLEST_RESERVED {
+            // Whatever is wrong, writing reports it.
+            let _ = rustix::fs::fallocate(self.file(), rustix::fs::FallocateFlags::empty(), 0, size as u64);
+        }
+        #[cfg(not(target_os = "linux"))]
+        let _ = size;
     }
 
     /// Names the file, or fails with `AlreadyExists`.
