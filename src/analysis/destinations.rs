@@ -11,7 +11,7 @@ use gfxobj_code_object::{Place, Symbol};
 use super::{Code, Program, Reference};
 
 /// Of an address in data.
-pub(crate) const POINTER_BYTES: usize = 8;
+pub const POINTER_BYTES: usize = 8;
 
 /// What an address in the code stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -163,7 +163,7 @@ impl RegisterSet {
     }
 
     /// Calls `visit` for each SGPR, VGPR or AGPR in which the sets differ, with whether this one has it.
-    pub(crate) fn for_each_change(&self, earlier: &Self, mut visit: impl FnMut(File, u16, bool)) {
+    pub fn for_each_change(&self, earlier: &Self, mut visit: impl FnMut(File, u16, bool)) {
         for file in [File::Sgpr, File::Vgpr, File::Agpr] {
             let (all, each) = layout(file);
             for word in all.start / 64..all.end / 64 {
