@@ -99,6 +99,11 @@ impl<'a> Referents<'a> {
             let end = flow.blocks.iter().rfind(|block| block.is_reachable).map_or(0, |block| block.steps.end);
             flow.code.steps.truncate(end);
             flow.blocks.retain(|block| block.steps.end <= end);
+            let kept = flow.blocks.len();
+            flow.blocks
+                .iter_mut()
+                .filter(|block| block.taken() >= Some(kept))
+                .for_each(|block| block.leap = None);
             Side { build, flow }
         });
         match code::compare([&old, &new], self.options) {
