@@ -102,8 +102,12 @@ impl Program<'_> {
             };
             // The descriptor counts in steps, and this is the least that it can stand for.
             let allocated = descriptor.and_then(|it| it.sgprs()).map_or(0, |sgprs| sgprs + 1 - SGPR_GRANULE);
-            let by_allocation = Occupancy::of(&Demand { sgprs: allocated, ..demand.clone() });
-            std::cmp::min_by_key(Occupancy::of(&demand), by_allocation, |occupancy| occupancy.waves)
+            let by_count = Occupancy::of(&demand);
+            if allocated <= demand.sgprs {
+                return by_count;
+            }
+            let by_allocation = Occupancy::of(&Demand { sgprs: allocated, ..demand });
+            std::cmp::min_by_key(by_count, by_allocation, |occupancy| occupancy.waves)
         });
         Resources {
             wave_size: descriptor

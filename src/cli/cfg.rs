@@ -96,9 +96,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
             return survey.status;
         }
         None => {
-            if survey.status == 0 {
-                survey.lacks(context, "kernels");
-            }
+            survey.lacks(context, "kernels");
             return survey.status;
         }
     };

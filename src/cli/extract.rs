@@ -112,7 +112,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
             format!("wrote {} ({}) to {}", counted(count, "file"), byte_size(bytes), flags.output.display());
         let written = writeln!(context.stdout, "{}", printable(&line));
         survey.check(written, context);
-    } else if survey.status == 0 {
+    } else {
         survey.lacks(context, "code objects");
     }
     survey.status

@@ -86,7 +86,9 @@ fn repack_file(program: &str, flags: &Flags, context: &mut Context<'_>) -> Resul
 
         let refusal = |cause| blame(&flags.file, format!("cannot put '{}' in: {cause}", path.display()));
         let parts = repack(&file, &entry, &object).map_err(refusal)?;
-        if let Some(count) = loses_all_kernels(&entry, &object).filter(|_| !flags.force) {
+        if !flags.force
+            && let Some(count) = loses_all_kernels(&entry, &object)
+        {
             let loss =
                 format!("'{}' has none of the {} of {entry}", path.display(), counted(count, "kernel"));
             if context.spare_input(&flags.file, &flags.output).is_err() {

@@ -60,9 +60,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
         Ok(())
     });
     if items.is_empty() {
-        if survey.status == 0 {
-            survey.lacks(context, "kernels");
-        }
+        survey.lacks(context, "kernels");
         return survey.status;
     }
 

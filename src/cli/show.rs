@@ -80,7 +80,7 @@ fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
         Ok(())
     });
 
-    if matches == 0 && survey.status == 0 {
+    if matches == 0 {
         survey.lacks(context, "kernels");
     } else if !flags.all && shown != 0 && matches > shown {
         let advice = "narrow with --target and --kernel, list them with `gfxobj kernels`, or pass --all";

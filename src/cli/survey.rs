@@ -241,8 +241,11 @@ impl Survey {
         say(context.stderr, &self.program, "note", message);
     }
 
-    /// Reports that the inputs have none of `what`.
+    /// Reports that the inputs have none of `what`, unless an error has said why.
     pub fn lacks(&mut self, context: &mut Context<'_>, what: &str) {
+        if self.status != 0 {
+            return;
+        }
         let inputs = match &self.inputs[..] {
             [only] => format!("'{}'", only.name.display()),
             all => format!("the {} inputs", all.len()),

@@ -146,10 +146,8 @@ impl<'a> Namer<'a> {
         });
         let references =
             code.references.iter().map(|reference| destinations.of_reference(section, reference).0);
-        let targets = branches.chain(references).filter_map(|destination| match destination {
-            Destination::Place(place) if place.section == section => Some((place, None)),
-            _ => None,
-        });
+        let targets = branches.chain(references).filter_map(Destination::place);
+        let targets = targets.filter(|place| place.section == section).map(|place| (place, None));
         let symbols = destinations.symbols_inside(code).map(|(place, symbol)| (place, Some(symbol)));
         let mut places = BTreeMap::from_iter(targets);
         places.extend(symbols);

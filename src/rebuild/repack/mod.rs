@@ -28,6 +28,10 @@ struct Change {
 }
 
 impl Change {
+    fn of_entry(entry: &Entry, object: &[u8]) -> Self {
+        Self { range: entry.slot.range.clone(), bytes: object.to_vec() }
+    }
+
     fn growth(&self) -> usize {
         self.bytes.len().saturating_sub(self.range.len())
     }
@@ -88,22 +92,16 @@ pub fn repack<'a>(file: &'a [u8], entry: &Entry, object: &[u8]) -> Result<[Cow<'
         return Ok([file.into(), Cow::default(), Cow::default()]);
     }
 
-    let replaced = || Change { range: entry.slot.range.clone(), bytes: object.to_vec() };
     let layers = &entry.slot.layers[..];
     let change = match layers.iter().position(|layer| matches!(layer.kind, LayerKind::Compressed { .. })) {
-        None => climb(file, layers, true, replaced())?,
-        Some(depth) => climb(file, &layers[..depth], false, recompressed(file, entry, depth, replaced)?)?,
+        None => climb(file, layers, true, Change::of_entry(entry, object))?,
+        Some(depth) => climb(file, &layers[..depth], false, recompressed(file, entry, depth, object)?)?,
     };
     Ok([file[..change.range.start].into(), change.bytes.into(), file[change.range.end..].into()])
 }
 
 /// The change of the compressed bundle that is the entry's layer at `depth`.
-fn recompressed(
-    file: &[u8],
-    entry: &Entry,
-    depth: usize,
-    replaced: impl Fn() -> Change,
-) -> Result<Change, String> {
+fn recompressed(file: &[u8], entry: &Entry, depth: usize, object: &[u8]) -> Result<Change, String> {
     let (layers, old) = (&entry.slot.layers[..], &entry.backing[..]);
     let is_own =
         |found: &Found| matches!(found, Found::Compressed(bundle) if bundle.layers == layers[..=depth]);
@@ -116,7 +114,9 @@ fn recompressed(
     thread::scope(|scope| {
         // The new hash must not vouch for old damage. The two hashes take longest, so this one starts first.
         let soundness = scope.spawn(|| packed.verify(old));
-        let new = climb(old, &layers[depth + 1..], true, replaced())?.widened(old, &(0..old.len())).bytes;
+        let new = climb(old, &layers[depth + 1..], true, Change::of_entry(entry, object))?
+            .widened(old, &(0..old.len()))
+            .bytes;
         // One hash follows the other, so that compressing keeps a core to itself.
         let hash = || parallel::join(soundness.join()).map(|()| CompressedBundle::hash_of(&new));
         bundle::compressed(file, &packed, &new, hash, end)

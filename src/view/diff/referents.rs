@@ -149,11 +149,7 @@ impl<'a> Data<'a> {
         let places = build.destinations.variable_around(start)?;
         let (symbol, _) = build.destinations.symbol_before(start)?;
         // A descriptor holds the distance to its code, and counts with its own kernel.
-        Some(if symbol.name.ends_with(b".kd") {
-            Self::default()
-        } else {
-            Self::new(build, places, symbol.size)
-        })
+        Some(if symbol.is_kernel_header() { Self::default() } else { Self::new(build, places, symbol.size) })
     }
 
     fn new(build: &'a Build<'a>, places: Range<Place>, size: u64) -> Self {

@@ -127,12 +127,10 @@ impl<'a> Pattern<'a> {
     pub fn renewed(&self, line: &str, keep_uses: bool, folders: &[String]) -> String {
         let fits = |word: &String| !word.is_empty() && (keep_uses || !uses_variable(word));
         let actual: Vec<_> = line.split_whitespace().collect();
-        let with_new_column = |word: String| {
-            let column = actual.iter().find_map(|word| Some(split_column(word)?.1));
-            match split_column(&word).zip(column) {
-                Some(((place, _), column)) if place.contains("@LINE") => format!("{place}:{column}:"),
-                _ => word,
-            }
+        let column = actual.iter().find_map(|word| Some(split_column(word)?.1));
+        let with_new_column = |word: String| match split_column(&word).zip(column) {
+            Some(((place, _), column)) if place.contains("@LINE") => format!("{place}:{column}:"),
+            _ => word,
         };
         let words: Vec<_> = self.words().into_iter().filter(fits).map(with_new_column).collect();
         if self.literal || self.regex.is_none() || words.len().max(actual.len()) > MOST_WORDS {

@@ -39,7 +39,7 @@ impl StagedFile {
         }
     }
 
-    /// Says how large it will be. ext4 takes a large file a third sooner into room that it has set aside.
+    /// Says how large it will be. ext4 takes a large file sooner into room that it has set aside.
     pub fn reserve(&mut self, size: usize) {
         #[cfg(target_os = "linux")]
         if size >= SMALLEST_RESERVED {
