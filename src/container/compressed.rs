@@ -1,15 +1,16 @@
 //! Compressed bundles (`CCOB`), versions 1 to 3.
 
 use std::fmt;
-use std::io::{self, Read, Seek};
+use std::io::{self, Read, Seek, Write};
 use std::ops::Range;
 
 use flate2::bufread::ZlibDecoder;
 use gfxobj_limits::container::{UNPACKED_IN_MEMORY, UNPACKED_RATIO, UNPACKED_SIZE};
 use gfxobj_tool::{Contents, describe_io_error};
-use md5::{Digest, Md5};
+use zstd::stream::raw::{DParameter, Decoder, InBuffer, Operation, OutBuffer};
 
 use super::entry::inside_compressed;
+use super::hash::Hasher;
 use super::scanner::{Scanner, subrange};
 use super::{Found, Layer, LayerKind, bundle};
 use crate::bytes::read;
@@ -18,6 +19,9 @@ pub(super) const MAGIC: &[u8] = b"CCOB";
 
 /// The largest window that zstd's format has on every machine, as a power of two.
 const WIDEST_WINDOW: u32 = 30;
+const PIECE: u64 = 256 << 10;
+
+type Watch<'a> = &'a mut dyn FnMut(&[u8]);
 
 /// How a bundle is compressed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,9 +135,19 @@ impl CompressedBundle {
 
     /// The plain bundle and what is in it, given the bytes that were scanned.
     pub fn unpack(&self, file: &[u8]) -> Result<(Contents, Vec<Found>), String> {
-        let plain = self.decompress(file.get(self.stream.clone()).unwrap_or_default()).map_err(|error| {
-            format!("cannot decompress the {} bundle: {}", self.method, describe_io_error(&error))
-        })?;
+        self.unpack_watched(file, &mut |_| {})
+    }
+
+    /// The same, and shows `watch` each piece of the plain bundle as soon as it is there.
+    pub(super) fn unpack_watched(
+        &self,
+        file: &[u8],
+        watch: Watch<'_>,
+    ) -> Result<(Contents, Vec<Found>), String> {
+        let plain =
+            self.decompress(file.get(self.stream.clone()).unwrap_or_default(), watch).map_err(|error| {
+                format!("cannot decompress the {} bundle: {}", self.method, describe_io_error(&error))
+            })?;
         if plain.len() as u64 != self.unpacked_size {
             return Err(format!(
                 "the bundle does not decompress to the {} bytes it claims",
@@ -158,26 +172,25 @@ impl CompressedBundle {
 
     /// What the header's `hash` should be for a plain bundle.
     pub fn hash_of(plain: &[u8]) -> u64 {
-        read(&Md5::digest(plain), 0, 8).unwrap_or_default()
+        let mut hasher = Hasher::here();
+        hasher.add(plain);
+        hasher.finish()
     }
 
-    /// Compares the decompressed bytes with the header's hash, if it has one.
-    pub(crate) fn verify(&self, plain: &[u8]) -> Result<(), String> {
-        if self.hash != 0 && self.hash != Self::hash_of(plain) {
+    /// Compares the hash of the decompressed bytes with the header's, if it has one.
+    pub(crate) fn verify(&self, hash: u64) -> Result<(), String> {
+        if self.hash != 0 && self.hash != hash {
             return Err("the decompressed bundle does not match its hash".to_owned());
         }
         Ok(())
     }
 
     /// Gives at most one byte more than the header claims.
-    fn decompress(&self, stream: &[u8]) -> io::Result<Contents> {
+    fn decompress(&self, stream: &[u8], watch: Watch<'_>) -> io::Result<Contents> {
         let limit = self.unpacked_size + 1;
         let in_memory = self.unpacked_size <= UNPACKED_IN_MEMORY;
         let decoder: Box<dyn Read> = match self.method {
-            // In one call, zstd needs no window beside the result.
-            Compression::Zstd if in_memory => {
-                return zstd::bulk::decompress(stream, limit as usize).map(Contents::Read);
-            }
+            Compression::Zstd if in_memory => return zstd_in_place(stream, limit as usize, watch),
             Compression::Zstd => {
                 let mut decoder = zstd::Decoder::with_buffer(stream)?;
                 decoder.window_log_max(WIDEST_WINDOW)?;
@@ -186,14 +199,39 @@ impl CompressedBundle {
             Compression::Zlib => Box::new(ZlibDecoder::new(stream)),
         };
         let mut decoder = decoder.take(limit);
+        let mut append_piece = |bytes: &mut Vec<u8>| {
+            let size = decoder.by_ref().take(PIECE).read_to_end(bytes)?;
+            watch(&bytes[bytes.len() - size..]);
+            io::Result::Ok(size != 0)
+        };
         if in_memory {
             let mut plain = Vec::with_capacity(limit as usize);
-            decoder.read_to_end(&mut plain)?;
+            while append_piece(&mut plain)? {}
             return Ok(Contents::Read(plain));
         }
-        let mut spill = tempfile::tempfile()?;
-        io::copy(&mut io::BufReader::with_capacity(1 << 20, decoder), &mut spill)?;
+        let (mut spill, mut piece) = (tempfile::tempfile()?, Vec::new());
+        while append_piece(&mut piece)? {
+            spill.write_all(&piece)?;
+            piece.clear();
+        }
         spill.rewind()?;
         Contents::of_file(spill)
     }
+}
+
+/// Block by block, with the result as zstd's window: one of its own would be as large again.
+fn zstd_in_place(mut stream: &[u8], limit: usize, watch: Watch<'_>) -> io::Result<Contents> {
+    let mut decoder = Decoder::new()?;
+    decoder.set_parameter(DParameter::StableOutBuffer(true))?;
+    decoder.set_parameter(DParameter::WindowLogMax(WIDEST_WINDOW))?;
+    let mut plain = Vec::with_capacity(limit);
+    let (mut output, mut wanted) = (OutBuffer::around(&mut plain), 0);
+    while !stream.is_empty() {
+        let (mut input, start) = (InBuffer::around(&stream[..wanted.clamp(1, stream.len())]), output.pos());
+        wanted = decoder.run(&mut input, &mut output)?;
+        watch(&output.as_slice()[start..]);
+        stream = &stream[input.pos()..];
+    }
+    decoder.finish(&mut output, wanted == 0)?;
+    Ok(Contents::Read(plain))
 }

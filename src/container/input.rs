@@ -5,12 +5,11 @@ use std::convert::Infallible;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::thread::{self, JoinHandle};
 
-use gfxobj_limits::container::UNPACKED_IN_MEMORY;
 use gfxobj_tool::{Contents, describe_io_error};
 use walkdir::WalkDir;
 
+use super::hash::Hasher;
 use super::scanner::subrange;
 use super::uri::{self, Slice};
 use super::{CompressedBundle, Damage, Entry, Found, bundle, scan};
@@ -18,9 +17,10 @@ use crate::parallel;
 
 /// How many pieces are searched for further bundles to decompress alongside one.
 const LOOK_AHEAD: usize = 64;
+const MOST_UNPACKED_AHEAD: u64 = 128 << 20;
 const MOST_REMEMBERED: usize = 64 << 20;
 const SMALLEST_KEPT_OPEN: u64 = 1 << 20;
-const SMALLEST_HASHED_ASIDE: usize = 1 << 20;
+const SMALLEST_HASHED_ASIDE: u64 = 1 << 20;
 
 /// Something that a user names as holding GPU code. Its [`entries`](Self::entries) can be walked many times.
 pub struct Input {
@@ -172,7 +172,7 @@ enum Piece {
     Packed(Arc<Path>, Arc<Contents>, CompressedBundle),
     Unopened(File),
     /// After a bundle's entries, so that it is hashed while they are used.
-    Hashing(JoinHandle<Option<Piece>>),
+    Hashing(Arc<Path>, CompressedBundle, Hasher),
 }
 
 impl Iterator for Entries {
@@ -183,7 +183,11 @@ impl Iterator for Entries {
             match self.pieces.pop_front() {
                 Some(Piece::Ready(item)) => return Some(item),
                 Some(Piece::Unopened(file)) => self.put_first(open(file)),
-                Some(Piece::Hashing(thread)) => self.put_first(Vec::from_iter(parallel::join(thread.join()))),
+                Some(Piece::Hashing(path, bundle, hasher)) => {
+                    if let Err(cause) = bundle.verify(hasher.finish()) {
+                        self.pieces.push_front(damaged(&path, Some(bundle.offset()), cause));
+                    }
+                }
                 Some(packed @ Piece::Packed(..)) => {
                     self.pieces.push_front(packed);
                     self.unpack_ahead();
@@ -218,7 +222,7 @@ impl Entries {
         while batch.len() < LOOK_AHEAD {
             match self.pieces.front() {
                 Some(Piece::Packed(.., bundle))
-                    if size + bundle.unpacked_size <= UNPACKED_IN_MEMORY || size == 0 =>
+                    if size + bundle.unpacked_size <= MOST_UNPACKED_AHEAD || size == 0 =>
                 {
                     size += bundle.unpacked_size;
                     batch.extend(self.pieces.pop_front());
@@ -232,10 +236,15 @@ impl Entries {
             }
         }
         let mut unpacked = Vec::new();
-        let verify_hashes = self.verify_hashes;
+        let hasher = |bundle: &CompressedBundle| {
+            // More than a core's share would leave the others waiting.
+            let is_large = bundle.unpacked_size > SMALLEST_HASHED_ASIDE.max(size / parallel::cores() as u64);
+            if is_large { Hasher::aside() } else { Hasher::here() }
+        };
+        let hasher = self.verify_hashes.then_some(hasher);
         let Ok(()) = parallel::map_in_order(
             batch,
-            |piece| unpack(piece, verify_hashes, self.memory.get().map(Arc::as_ref)),
+            |piece| unpack(piece, hasher, self.memory.get().map(Arc::as_ref)),
             |pieces| {
                 unpacked.extend(pieces);
                 Ok::<(), Infallible>(())
@@ -297,12 +306,20 @@ fn piece(path: &Arc<Path>, backing: &Arc<Contents>, found: Found) -> Option<Piec
     })
 }
 
-fn unpack(packed: Piece, verify_hash: bool, memory: Option<&Memory>) -> Vec<Piece> {
+fn unpack(
+    packed: Piece,
+    hasher: Option<impl Fn(&CompressedBundle) -> Hasher>,
+    memory: Option<&Memory>,
+) -> Vec<Piece> {
     let Piece::Packed(path, file, bundle) = packed else { return vec![packed] };
     let (key, offset) = ((path.clone(), bundle.offset()), Some(bundle.offset()));
+    let mut hasher = hasher.map(|new| new(&bundle));
+    let mut watch = |bytes: &[u8]| hasher.iter_mut().for_each(|hasher| hasher.add(bytes));
     let remembered = memory.and_then(|memory| memory.lock().ok()?.1.get(&key).cloned());
+    let remembered = remembered.inspect(|(plain, _)| watch(plain));
     let unpack_and_remember = || {
-        let unpacked = bundle.unpack(&file).map(|(plain, found)| (Arc::new(plain), found))?;
+        let unpacked =
+            bundle.unpack_watched(&file, &mut watch).map(|(plain, found)| (Arc::new(plain), found))?;
         if let Some((size, bundles)) = memory.and_then(|memory| memory.lock().ok()).as_deref_mut()
             && *size + unpacked.0.len() <= MOST_REMEMBERED
         {
@@ -315,13 +332,7 @@ fn unpack(packed: Piece, verify_hash: bool, memory: Option<&Memory>) -> Vec<Piec
         Ok((plain, found)) => {
             let entries = found.into_iter().filter_map(|found| piece(&path, &plain, found));
             let mut pieces = Vec::from_iter(entries);
-            let is_large = plain.len() >= SMALLEST_HASHED_ASIDE;
-            let verify = move || bundle.verify(&plain).err().map(|cause| damaged(&path, offset, cause));
-            match (verify_hash, is_large) {
-                (true, true) => pieces.push(Piece::Hashing(thread::spawn(verify))),
-                (true, false) => pieces.extend(verify()),
-                (false, _) => {}
-            }
+            pieces.extend(hasher.map(|hasher| Piece::Hashing(path, bundle, hasher)));
             pieces
         }
         Err(cause) => vec![damaged(&path, offset, cause)],

@@ -10,6 +10,7 @@ mod bundle;
 mod compressed;
 pub mod driver;
 mod entry;
+mod hash;
 mod host;
 mod input;
 mod offload_binary;

@@ -140,8 +140,9 @@ fn bombs_are_refused() {
 
 #[test]
 fn a_wrong_hash_is_reported() {
-    for size in [4, 1 << 20] {
-        let mut bytes = packed(3, Compression::Zstd, &plain(&[&object(&vec![1; size])]));
+    for (size, method) in [(4, Compression::Zstd), (1 << 20, Compression::Zstd), (1 << 20, Compression::Zlib)]
+    {
+        let mut bytes = packed(3, method, &plain(&[&object(&vec![1; size])]));
         assert_eq!(read(&bytes).1, [""; 0]);
         bytes[24] ^= 1;
         assert_eq!(read(&bytes).1, ["'x': at offset 0x0: the decompressed bundle does not match its hash"]);
@@ -149,20 +150,31 @@ fn a_wrong_hash_is_reported() {
 }
 
 #[test]
+fn a_stream_that_stops_short_is_damage() {
+    let mut bytes = packed(3, Compression::Zstd, &plain(&[&object(&[1; 200_000])]));
+    bytes.pop();
+    let size = bytes.len() as u64;
+    bytes[8..16].copy_from_slice(&size.to_le_bytes());
+    assert_eq!(read(&bytes).1, ["'x': at offset 0x0: cannot decompress the zstd bundle: incomplete frame"]);
+}
+
+#[test]
 fn a_bundle_too_large_for_memory_is_read() {
-    let large = object(&vec![7; gfxobj_limits::container::UNPACKED_IN_MEMORY as usize]);
-    let plain = plain(&[&large]);
-    let stream = zstd::bulk::compress(&plain, 1).unwrap();
+    let (start, filler) = (plain(&[&object(b"")]), vec![7; 1 << 20]);
+    let fillers = gfxobj_limits::container::UNPACKED_IN_MEMORY as usize / filler.len();
+    let frame = |bytes| zstd::bulk::compress(bytes, 1).unwrap();
+    let stream = [frame(&start), frame(&filler).repeat(fillers)].concat();
     let bundle = CompressedBundle {
         layers: Vec::new(),
         group: 0,
         method: Compression::Zstd,
         stream: 0..stream.len(),
-        unpacked_size: plain.len() as u64,
+        unpacked_size: (start.len() + fillers * filler.len()) as u64,
         hash: 0,
     };
     let (contents, _) = bundle.unpack(&stream).unwrap();
-    assert!(matches!(contents, Contents::Mapped(_)) && *contents == *plain);
+    assert!(matches!(contents, Contents::Mapped(_)) && contents.starts_with(&start));
+    assert!(contents[start.len()..].chunks(filler.len()).all(|part| part == filler));
 }
 
 #[test]

@@ -38,8 +38,8 @@ limits! {
         UNPACKED_SIZE: u64 = large!(256 << 20);
         /// Past that, how many times its stored size it may grow; shipped bundles grow 10 to 50 times
         UNPACKED_RATIO: u64 = 500;
-        /// Decompressed bytes in memory at a time; a larger bundle goes through a temporary file
-        UNPACKED_IN_MEMORY: u64 = large!(128 << 20);
+        /// Bytes that a bundle is decompressed to in memory; a larger one goes through a temporary file
+        UNPACKED_IN_MEMORY: u64 = large!(512 << 20);
     }
     /// Code objects
     object {

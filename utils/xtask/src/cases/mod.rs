@@ -1,6 +1,7 @@
 //! One file of cases for each area. It makes its inputs, and calls [`Bench::compare`] for each row.
 
 mod analysis;
+mod bundles;
 mod clrx;
 mod comgr;
 mod edited;
@@ -24,6 +25,7 @@ pub const AREAS: &[Area] = &[
     ("objdump", objdump::run),
     ("clrx", clrx::run),
     ("libraries", libraries::run),
+    ("bundles", bundles::run),
     ("analysis", analysis::run),
     ("edited", edited::run),
     ("filecheck", filecheck::run),
