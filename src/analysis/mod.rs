@@ -15,6 +15,7 @@ mod occupancy;
 pub(crate) mod preload;
 mod resources;
 mod target;
+pub(crate) mod usage;
 pub(crate) mod wave_sizes;
 
 pub(crate) use addresses::FOLDED_INDEX;

@@ -2,15 +2,16 @@
 
 use gfxobj_code_object::{KernelHeader, Place};
 use gfxobj_descriptor::{Descriptor, Key, vgpr_granule};
+use gfxobj_isa::File;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 
 use super::lossy;
 use super::row::{Text, row, words};
-use super::survey::{Function, Usage};
+use super::survey::Function;
 use crate::analysis::agreement::{Disagreement, Size, disagreements};
-use crate::analysis::allocation::special_sgprs;
 use crate::analysis::preload::PRELOAD_ENTRY;
+use crate::analysis::usage::Usage;
 use crate::analysis::{Allocation, ENTRY_ALIGNMENT, Kernel, Program};
 
 words! {
@@ -172,14 +173,15 @@ fn check_registers(
         }
     };
     let Allocation { sgprs, vgprs, agprs, first_agpr } = Allocation::of(descriptor);
+    let used_vgprs = usage.end(File::Vgpr);
     match first_agpr {
-        Some(offset) if u32::from(usage.vgprs) > offset => limit(Rule::AccumOffset, usage.vgprs, offset),
-        _ => limit(Rule::Vgprs, usage.vgprs, vgprs.unwrap_or(u32::MAX)),
+        Some(offset) if u32::from(used_vgprs) > offset => limit(Rule::AccumOffset, used_vgprs, offset),
+        _ => limit(Rule::Vgprs, used_vgprs, vgprs.unwrap_or(u32::MAX)),
     }
-    limit(Rule::Agprs, usage.agprs, agprs);
+    limit(Rule::Agprs, usage.end(File::Agpr), agprs);
     if let Some(sgprs) = sgprs {
-        let special = special_sgprs(descriptor.processor, usage.vcc, usage.flat_scratch, has_xnack);
-        limit(Rule::Sgprs, usage.sgprs + special, sgprs);
+        let special = usage.special_sgprs(descriptor.processor, has_xnack);
+        limit(Rule::Sgprs, usage.end(File::Sgpr) + special, sgprs);
     }
 }
 
@@ -266,7 +268,8 @@ impl<'a> Graph<'a> {
         // Callees come before their callers.
         for members in kosaraju_scc(&edges) {
             let reached = members.iter().flat_map(|&member| edges.neighbors(member).chain([member]));
-            let usage = reached.fold(Usage::default(), |usage, next| usage.join(graph.usages[next]));
+            let mut usage = Usage::default();
+            reached.for_each(|next| usage.absorb(graph.usages[next]));
             members.into_iter().for_each(|member| graph.usages[member] = usage);
         }
         graph

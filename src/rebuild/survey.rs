@@ -7,8 +7,9 @@ use gfxobj_code_object::constants::{SHT_NOBITS, STT_FUNC, STT_OBJECT};
 use gfxobj_code_object::{KernelHeader, Place};
 use gfxobj_descriptor::{Descriptor, KernelCode};
 use gfxobj_gpu::{Subtarget, WaveSize};
-use gfxobj_isa::{File, Instruction, InstructionSet, NOP, Special, Traits, Value, VgprBanks};
+use gfxobj_isa::{Instruction, InstructionSet, NOP, Traits, VgprBanks};
 
+use crate::analysis::usage::Usage;
 use crate::analysis::wave_sizes::WaveSizes;
 use crate::analysis::{Code, Extent, Program, Reference, without_padding};
 use crate::line_cache::{Key, LineCache};
@@ -39,75 +40,6 @@ pub struct Function {
     pub anchors: Vec<Range<u64>>,
     /// The ends of those whose value could not be followed.
     pub unresolved: Vec<u64>,
-}
-
-/// For each register file, the highest number named plus one.
-#[derive(Clone, Copy, Default)]
-pub struct Usage {
-    pub vgprs: u16,
-    pub agprs: u16,
-    pub sgprs: u16,
-    pub vcc: bool,
-    pub flat_scratch: bool,
-}
-
-impl Usage {
-    pub fn join(self, other: Self) -> Self {
-        let (vgprs, agprs, sgprs) =
-            (self.vgprs.max(other.vgprs), self.agprs.max(other.agprs), self.sgprs.max(other.sgprs));
-        Self {
-            vgprs,
-            agprs,
-            sgprs,
-            vcc: self.vcc | other.vcc,
-            flat_scratch: self.flat_scratch | other.flat_scratch,
-        }
-    }
-
-    fn to_bytes(self) -> [u8; 8] {
-        let fields =
-            [self.vgprs, self.agprs, self.sgprs, u16::from(self.vcc) | u16::from(self.flat_scratch) << 1];
-        fields.iter().rev().fold(0, |all, &field| all << 16 | u64::from(field)).to_le_bytes()
-    }
-
-    #[inline]
-    fn from_bytes(bytes: &[u8; 8]) -> Self {
-        let all = u64::from_le_bytes(*bytes);
-        Self {
-            vgprs: all as u16,
-            agprs: (all >> 16) as u16,
-            sgprs: (all >> 32) as u16,
-            vcc: all >> 48 & 1 != 0,
-            flat_scratch: all >> 49 != 0,
-        }
-    }
-
-    #[inline]
-    fn add(&mut self, instruction: &Instruction, banks: VgprBanks) {
-        for operand in instruction.operands() {
-            let mut count = |registers: gfxobj_isa::Registers| {
-                let (most, end) = match registers.file {
-                    File::Vgpr if banks.0 != 0 => {
-                        (&mut self.vgprs, registers.numbers().end + banks.offset(operand))
-                    }
-                    File::Vgpr => (&mut self.vgprs, registers.numbers().end),
-                    File::Agpr => (&mut self.agprs, registers.numbers().end),
-                    File::Sgpr => (&mut self.sgprs, registers.numbers().end),
-                    File::Ttmp => return,
-                };
-                *most = end.max(*most);
-            };
-            match instruction.value(operand) {
-                Value::Registers(registers) => count(registers),
-                Value::Scattered => instruction.addresses(operand).iter().copied().for_each(count),
-                Value::Special(Special::VccLo | Special::VccHi, _) => self.vcc = true,
-                Value::Special(Special::FlatScratchLo | Special::FlatScratchHi, _) => {
-                    self.flat_scratch = true
-                }
-                _ => {}
-            }
-        }
-    }
 }
 
 pub fn instruction_set(subtarget: Subtarget, wave_size: WaveSize) -> InstructionSet {
@@ -246,8 +178,8 @@ impl Function {
             if let Some(hit) = key.and_then(|key| cache.get(key))
                 && let Some(usage) = hit.padded.first_chunk()
             {
-                (self.usage, done, runs_on) =
-                    (self.usage.join(Usage::from_bytes(usage)), done + hit.size, true);
+                self.usage.absorb(Usage::from_bytes(usage));
+                (done, runs_on) = (done + hit.size, true);
                 continue;
             }
             let offset = self.range.start + done as u64;
@@ -257,8 +189,8 @@ impl Function {
             };
             done += instruction.size();
             let mut usage = Usage::default();
-            usage.add(&instruction, banks);
-            self.usage = self.usage.join(usage);
+            usage.add(&instruction, banks, ());
+            self.usage.absorb(usage);
             banks = instruction.sets_vgpr_banks().unwrap_or(banks);
             let (traits, distance) = (instruction.traits(), instruction.branch_distance());
             self.branches.extend(distance.map(|distance| offset.wrapping_add_signed(distance)));

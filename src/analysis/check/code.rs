@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use gfxobj_code_object::Place;
 use gfxobj_code_object::constants::STT_FUNC;
 use gfxobj_gpu::Processor;
-use gfxobj_isa::{File, Special, Storage, Tags, Traits};
+use gfxobj_isa::{File, Traits};
 
 use super::{Checker, Finding, Rule};
-use crate::analysis::allocation::special_sgprs;
+use crate::analysis::usage::Usage;
 use crate::analysis::{Allocation, Block, Destination, Flow, Leap, Step};
 
 const FILES: [(File, &str, char); 3] =
@@ -21,50 +21,26 @@ pub(super) struct Summary {
     pub highest: Highest,
 }
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Highest {
-    /// For each [`File`]: one more than the highest register, and the address where it is first named.
-    ends: [(u16, u64); 4],
-    has_vcc: bool,
-    has_flat_scratch: bool,
-}
+/// With the address where each is named.
+pub(super) type Highest = Usage<u64>;
 
 impl Highest {
-    fn note(&mut self, storage: Storage, address: u64) {
-        match storage {
-            Storage::Registers(registers)
-                if registers.numbers().end > self.ends[registers.file as usize].0 =>
-            {
-                self.ends[registers.file as usize] = (registers.numbers().end, address);
-            }
-            Storage::Special(Special::VccLo | Special::VccHi, _) => self.has_vcc = true,
-            Storage::Special(Special::FlatScratchLo | Special::FlatScratchHi, _) => {
-                self.has_flat_scratch = true
-            }
-            _ => {}
-        }
-    }
-
-    pub fn absorb(&mut self, other: Self) {
-        self.has_vcc |= other.has_vcc;
-        self.has_flat_scratch |= other.has_flat_scratch;
-        for (own, other) in self.ends.iter_mut().zip(other.ends) {
-            *own = std::cmp::max_by_key(other, *own, |(end, _)| *end);
-        }
-    }
-
-    pub fn overlap(&self, allocation: &Allocation) -> Option<Finding> {
-        let (end, address) = self.ends[File::Vgpr as usize];
+    pub(super) fn overlap(&self, allocation: &Allocation) -> Option<Finding> {
+        let (end, address) = (self.end(File::Vgpr), self.site(File::Vgpr));
         let vgpr = u32::from(end).checked_sub(1).filter(|&vgpr| Some(vgpr) < allocation.vgprs)?;
         let reason =
             format!("v{vgpr} is the same register as a{}", vgpr.checked_sub(allocation.first_agpr?)?);
         Some(Finding { rule: Rule::VgprOverlapsAgprs, address: Some(address), reason })
     }
 
-    pub fn beyond(&self, allocation: &Allocation, processor: &Processor) -> impl Iterator<Item = Finding> {
-        let special = special_sgprs(processor, self.has_vcc, self.has_flat_scratch, false);
+    pub(super) fn beyond(
+        &self,
+        allocation: &Allocation,
+        processor: &Processor,
+    ) -> impl Iterator<Item = Finding> {
+        let special = self.special_sgprs(processor, false);
         FILES.into_iter().filter_map(move |(file, name, letter)| {
-            let (end, address) = self.ends[file as usize];
+            let (end, address) = (self.end(file), self.site(file));
             let taken = if file == File::Sgpr { special } else { 0 };
             let allocated =
                 allocation.of_file(file).filter(|&allocated| allocated < u32::from(end + taken))?;
@@ -91,13 +67,7 @@ impl<'data> Checker<'_, 'data> {
         for block in reachable() {
             for index in block.steps.clone() {
                 let Some(instruction) = &steps[index].instruction else { continue };
-                for operand in
-                    instruction.operands().iter().filter(|it| it.tags.has(Tags::READ | Tags::WRITE))
-                {
-                    instruction.for_each_storage(operand, banks[index], |storage| {
-                        summary.highest.note(storage, address(&steps[index]));
-                    });
-                }
+                summary.highest.add(instruction, banks[index], address(&steps[index]));
             }
             let leap = self.leap_fault(block, base, is_kernel && has_unreached, &mut summary.callees);
             for (rule, reason) in leap.into_iter().chain(end_fault(flow, block)) {

@@ -381,11 +381,8 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline]
-    fn skip_blanks(&self, mut offset: usize) -> usize {
-        while let Some(b' ' | b'\t') = self.source.get(offset) {
-            offset += 1;
-        }
-        offset
+    fn skip_blanks(&self, offset: usize) -> usize {
+        self.source.len() - after_blanks(self.source.get(offset..).unwrap_or_default()).len()
     }
 
     /// Scans the tokens that one byte does not decide.
