@@ -4,7 +4,7 @@
 
 use gfxobj_fuzz::{Scratch, choose, split_choice};
 
-const COMMANDS: [&str; 16] = [
+const COMMANDS: [&str; 18] = [
     "objdump -D -r -t -T -h -p -f -R -C in",
     "objdump -d -l --symbolize-operands in",
     "readelf -a -C -x .text -p .comment in",
@@ -17,6 +17,8 @@ const COMMANDS: [&str; 16] = [
     "check in --all",
     "cfg in --format svg",
     "diff in other --code",
+    "diff in near --code",
+    "diff near in",
     "report in --no-source -o -",
     "source in --portable",
     "source in -o out.s",
@@ -26,6 +28,13 @@ const COMMANDS: [&str; 16] = [
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let (file, choice) = split_choice(data);
     let Some(scratch) = Scratch::for_binary(file) else { return };
+    // Only kernels that are alike get their callees and data compared.
+    let mut near = file.to_vec();
+    let hash = file.iter().fold(0usize, |hash, &byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
+    let filled = Vec::from_iter(near.iter_mut().filter(|byte| **byte != 0));
+    let place = hash % filled.len().max(1);
+    filled.into_iter().nth(place).into_iter().for_each(|byte| *byte ^= 1 << (hash >> 16 & 7));
+    std::fs::write(scratch.path().join("near"), near).unwrap();
     if scratch.run(choose(&COMMANDS, choice)) && scratch.path().join("out.s").exists() {
         scratch.run("build out.s -o built");
     }
