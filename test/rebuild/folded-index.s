@@ -7,6 +7,11 @@
 // RUN: sed 's/^.asciz.*/other: .long 5, 6, 7, 8\n.size other, . - other/' %s | gfxobj build - -o %t.packed
 // RUN: gfxobj source %t.packed | sed 's/^.*.size other/.long 9\n&/' | not gfxobj build - -o %t.edited 2>&1 | FileCheck %s
 
+// The other variable may be the last of the section before.
+// RUN: sed 's/^.asciz.*/.data\nother: .long 5, 6, 7, 8\n.size other, . - other\n.section .tables,"aw"/; s/^.p2align 4//' %s \
+// RUN:   | gfxobj build - -o %t.apart
+// RUN: gfxobj source %t.apart | sed 's/^.*.size other/.long 9\n&/' | not gfxobj build - -o %t.edited 2>&1 | FileCheck %s
+
 // diff takes the table for what is meant.
 // RUN: sed 's/long 1, 2, 3, 4/long 1, 2, 3, 5/' %s | gfxobj build - -o %t.changed
 // RUN: not gfxobj diff %t.co %t.changed

@@ -105,7 +105,7 @@ impl Subject<'_, '_> {
     /// The place that is `offset` bytes from the start of a code section, perhaps in another section.
     pub(super) fn place_from(&self, section: usize, offset: u64) -> Option<Place> {
         let own = Some(Place { section, offset }).filter(|&place| self.can_label(place));
-        if own.is_some() || self.image.is_relocatable() {
+        if own.is_some() && offset < self.image.sections[section].size || self.image.is_relocatable() {
             return own;
         }
         let address = self.placement.sections[section].address.wrapping_add(offset);
@@ -114,7 +114,16 @@ impl Subject<'_, '_> {
             .filter(|(_, (section, _))| section.row.holds_program())
             .map(|(section, (_, place))| Place { section, offset: address.wrapping_sub(place.address) });
         // The end of one section may be the start of another.
-        places.filter(|&place| self.can_label(place)).min_by_key(|place| place.offset)
+        places.filter(|&place| self.can_label(place)).min_by_key(|place| place.offset).or(own)
+    }
+
+    /// How far `to` lies after `from`. Between the sections of a relocatable file, that is not settled.
+    pub(super) fn distance(&self, from: Place, to: Place) -> Option<u64> {
+        let address =
+            |place: Place| self.placement.sections[place.section].address.wrapping_add(place.offset);
+        address(to)
+            .checked_sub(address(from))
+            .filter(|_| from.section == to.section || !self.image.is_relocatable())
     }
 
     pub(super) fn relocations_in(&self, section: usize, range: Range<u64>) -> Range<usize> {
@@ -238,26 +247,27 @@ impl Addresses {
     }
 
     /// The start of the next symbol, if a place in data lies in the padding before it or, where an index may be
-    /// added to it, in the last bytes of the variable before it.
+    /// added to it, in the last bytes of the variable or section before it.
     pub(super) fn symbol_just_after(
         &self,
         subject: &Subject<'_, '_>,
         place: Place,
         is_indexed: bool,
-    ) -> Option<Place> {
-        let row = &subject.image.sections[place.section].row;
+    ) -> Option<(Place, u64)> {
+        let row = |place: Place| &subject.image.sections[place.section].row;
         let before = self.ends.range(Place { offset: 0, ..place }..=place).next_back();
-        let (&next, _) = self.ends.range(place..).next().filter(|(next, _)| next.section == place.section)?;
-        let (distance, is_in_variable) =
-            (next.offset - place.offset, before.is_some_and(|(_, &end)| end > place.offset));
+        let (&next, _) = self.ends.range(place..).next()?;
+        let distance = subject.distance(place, next)?;
+        let is_in_data = before.is_some_and(|(_, &end)| end > place.offset) || next.section != place.section;
         let gap = subject.bytes(place.section).get(place.offset as usize..next.offset as usize);
-        let is_folded = match is_in_variable {
+        let is_folded = match is_in_data {
             true => is_indexed && (1..=FOLDED_INDEX).contains(&distance),
             false => {
-                (1..row.align).contains(&distance) && gap.unwrap_or_default().iter().all(|&byte| byte == 0)
+                (1..row(place).align).contains(&distance)
+                    && gap.unwrap_or_default().iter().all(|&byte| byte == 0)
             }
         };
-        (is_folded && !row.has(elf::SHF_EXECINSTR)).then_some(next)
+        (is_folded && !row(place).has(elf::SHF_EXECINSTR)).then_some((next, distance))
     }
 
     pub(super) fn new_label(&mut self, subject: &Subject<'_, '_>, place: Place) -> String {

@@ -99,9 +99,9 @@ impl Addresses {
         let target = slot.map_or_else(|| self.name(subject, place), |id| id.0.clone());
         // That is how a compiler reaches `table[n - 1]`, so the table must stay as far away.
         let is_indexed = function.indexed.binary_search(&reference.completed_at).is_ok();
-        if let Some(next) = self.symbol_just_after(subject, place, is_indexed && slot.is_none()) {
+        if let Some((next, distance)) = self.symbol_just_after(subject, place, is_indexed && slot.is_none()) {
             let (from, to) = (Id(target.clone()), Id(self.name(subject, next)));
-            let distance = Some((next.offset - place.offset).cast_signed());
+            let distance = Some(distance.cast_signed());
             self.remark(function.section, site.anchor.start).reaches.push(ReachRow {
                 from,
                 to,
