@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use gfxobj_isa::{File, Instruction, Operand, Role, Tags, Traits, Value};
+use gfxobj_isa::{File, Instruction, ModifierName, Operand, Role, Tags, Traits, Value};
 
 use super::{Code, Step};
 
@@ -305,24 +305,49 @@ impl Code<'_> {
         !self.first_user(reference).is_some_and(|user| user.is_scalar() && user.traits().has(Traits::LOAD))
     }
 
-    /// The instruction of the same block that first reads an address, as a source or a scalar base.
-    fn first_user(&self, reference: &Reference) -> Option<&Instruction> {
-        let scalars = |instruction: &Instruction, role| match instruction.value(instruction.operand(role)?) {
-            Value::Registers(registers) if registers.file == File::Sgpr => Some(registers.numbers()),
-            _ => None,
+    /// Whether any sum, of scalars or in each lane, takes the low half of an address before that is overwritten.
+    pub(crate) fn is_summand(&self, reference: &Reference) -> bool {
+        let is_sum = |user: &Instruction| {
+            let name = user.mnemonic().name();
+            ["s_add", "s_sub", "v_add", "v_sub", "v_lshl_add", "v_mad"]
+                .iter()
+                .any(|stem| name.starts_with(stem))
+                || user.is_set(ModifierName::ScaleOffset)
         };
-        let rest = self.index_at(reference.completed_at).map_or(&[][..], |index| &self.steps[index..]);
-        let mut instructions =
-            rest.iter().take_while(|step| !step.leaves()).filter_map(|step| step.instruction.as_ref());
-        let address = scalars(instructions.next()?, Role::Sdst)?;
-        let overlaps = |instruction, role| {
-            scalars(instruction, role)
-                .is_some_and(|other| other.start < address.end && address.start < other.end)
-        };
-        let is_read = |instruction| {
-            [Role::Src0, Role::Src1, Role::Sbase].into_iter().any(|role| overlaps(instruction, role))
-        };
-        let user = instructions.find(|instruction| is_read(instruction) || overlaps(instruction, Role::Sdst));
-        user.filter(|user| is_read(user))
+        users(self.steps_from(reference.low.offset).take(LONGEST_SEARCH)).any(is_sum)
     }
+
+    /// The instruction of the same block that first reads an address.
+    fn first_user(&self, reference: &Reference) -> Option<&Instruction> {
+        users(self.steps_from(reference.completed_at).take_while(|step| !step.leaves())).next()
+    }
+
+    fn steps_from(&self, offset: u64) -> impl Iterator<Item = &Step<'_>> {
+        self.index_at(offset).map_or(&[][..], |index| &self.steps[index..]).iter()
+    }
+}
+
+/// The later steps that read what the first one writes.
+fn users<'a>(steps: impl Iterator<Item = &'a Step<'a>>) -> impl Iterator<Item = &'a Instruction> {
+    let scalars = |instruction: &Instruction, role| match instruction.value(instruction.operand(role)?) {
+        Value::Registers(registers) if registers.file == File::Sgpr => Some(registers.numbers()),
+        _ => None,
+    };
+    let mut instructions = steps.filter_map(|step| step.instruction.as_ref());
+    let mut address = instructions.next().and_then(|first| scalars(first, Role::Sdst));
+    let each = move |instruction: &'a Instruction| {
+        let held = address.clone()?;
+        let overlaps = |role| {
+            scalars(instruction, role).is_some_and(|other| other.start < held.end && held.start < other.end)
+        };
+        address.take_if(|_| overlaps(Role::Sdst));
+        Some(
+            instruction
+                .operands()
+                .iter()
+                .any(|it| it.tags.has(Tags::READ) && overlaps(it.role))
+                .then_some(instruction),
+        )
+    };
+    instructions.map_while(each).flatten()
 }

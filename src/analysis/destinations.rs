@@ -83,6 +83,11 @@ impl<'a, 'data> Destinations<'a, 'data> {
         Self { program, symbols, patches }
     }
 
+    /// Each place that has a symbol, in order.
+    pub fn symbols(&self) -> impl Iterator<Item = (Place, &'a Symbol<'data>)> {
+        self.symbols.iter().map(|(&place, &symbol)| (place, symbol))
+    }
+
     /// The last symbol at or before a place in its section, and how far past it the place is.
     pub fn symbol_before(&self, place: Place) -> Option<(&'a Symbol<'data>, u64)> {
         let (start, symbol) = self.symbols.range(Place { offset: 0, ..place }..=place).next_back()?;

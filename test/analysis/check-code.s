@@ -69,6 +69,16 @@ begin pointer
   s_endpgm
 finish pointer
 
+// As for table[n - 1900], with an index in each lane.
+begin indexed
+  s_getpc_b64 s[4:5]
+  s_add_u32 s4, s4, 0x100000
+  s_addc_u32 s5, s5, 0
+  v_mov_b32 v1, s5
+  v_add_co_u32 v0, vcc, s4, v0
+  s_endpgm
+finish indexed
+
 // CHECK: error[lds-beyond-hardware]: it needs 65540 bytes of LDS, and gfx900 has 65536
 begin lds
   s_endpgm
@@ -94,4 +104,4 @@ begin sound
   s_trap 2
 finish sound
 
-// CHECK: checked 10 kernels: 10 errors, 0 warnings
+// CHECK: checked 11 kernels: 10 errors, 0 warnings

@@ -94,7 +94,7 @@ impl<'data> Checker<'_, 'data> {
                 // Compilers fold the constant part of an index into a table's address.
                 Destination::Nowhere(to)
                     if !self.segments.iter().any(|segment| segment.contains(&to))
-                        && !flow.code.adds_to(reference) =>
+                        && !flow.code.is_summand(reference) =>
                 {
                     summary.findings.push(Finding {
                         rule: Rule::AddressOutsideSegments,

@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use gfxobj_code_object::Place;
 use gfxobj_isa::InstructionSet;
 
+use super::tables::{self, Variable};
 use crate::analysis::{Code, Destinations, Extent, Kernel, Program};
 
 pub(super) struct Build<'a> {
@@ -18,6 +19,7 @@ pub(super) struct Build<'a> {
     pub entries: HashSet<Place>,
     /// The places that any code or data refers to. Finding them takes decoding all code.
     addressed: OnceCell<BTreeSet<Place>>,
+    variables: OnceCell<Vec<Variable<'a>>>,
 }
 
 impl<'a> Build<'a> {
@@ -30,7 +32,12 @@ impl<'a> Build<'a> {
             kernels,
             entries,
             addressed: OnceCell::new(),
+            variables: OnceCell::new(),
         }
+    }
+
+    pub fn variables(&self) -> &[Variable<'a>] {
+        self.variables.get_or_init(|| tables::variables(self))
     }
 
     /// Data without a symbol runs on to the next symbol, or the next place that anything refers to.

@@ -12,9 +12,9 @@ use similar::{Algorithm, DiffTag};
 
 use super::Options;
 use super::build::Build;
-use crate::analysis::{FOLDED_INDEX, Flow, Mix, Reference};
+use super::tables::{self, Base};
+use crate::analysis::{Flow, Mix};
 use crate::view::listing::{self, Line};
-use crate::view::printable;
 
 const CONTEXT_LINES: usize = 3;
 /// After this, the diff is still right but may be longer than it need be.
@@ -42,6 +42,7 @@ struct Row {
     key: String,
     /// For a branch within the kernel: how many steps it goes.
     stride: Option<isize>,
+    base: Option<Base>,
 }
 
 impl Row {
@@ -70,18 +71,6 @@ impl<'a> Side<'a> {
         row.line.referent.as_ref()?.place.filter(|place| !self.flow.code.places().contains(place))
     }
 
-    /// The variable that an address may stand for though it lies before it, as for `table[n - 1]`.
-    fn table_after(&self, reference: &Reference) -> Option<(Place, String)> {
-        let (code, destinations) = (&self.flow.code, &self.build.destinations);
-        let place = destinations.of_reference(code.start.section, reference).0.place()?;
-        let (start, symbol) = destinations.symbol_after(place)?;
-        let is_meant = start.offset - place.offset <= FOLDED_INDEX
-            && !matches!(destinations.symbol_before(place), Some((_, 0)))
-            && destinations.variable_around(start).is_some()
-            && code.may_index(reference);
-        is_meant.then(|| (start, printable(&listing::symbol_name(symbol.name, Demangled::name)).into_owned()))
-    }
-
     fn rows(&self, ignores_registers: bool) -> Vec<Row> {
         let code = &self.flow.code;
         // Overloads are different functions.
@@ -91,8 +80,10 @@ impl<'a> Side<'a> {
             &self.flow,
             Demangled::name_and_parameters,
         );
-        let mut rows: Vec<_> =
-            lines.into_iter().map(|line| Row { key: line.text.clone(), line, stride: None }).collect();
+        let mut rows: Vec<_> = lines
+            .into_iter()
+            .map(|line| Row { key: line.text.clone(), line, stride: None, base: None })
+            .collect();
         for term in
             code.references.iter().flat_map(|reference| [reference.low].into_iter().chain(reference.high))
         {
@@ -102,6 +93,11 @@ impl<'a> Side<'a> {
             let is_term = |at: usize| at > 0 && operands.get(at - 1).is_some_and(|it| it.role == term.role);
             rows[index].key =
                 Vec::from_iter(words.map(|(at, word)| if is_term(at) { "_" } else { word })).join(" ");
+        }
+        for reference in code.references.iter().filter(|reference| code.may_index(reference)) {
+            let Some(index) = code.index_at(reference.completed_at) else { continue };
+            let (destination, _) = self.build.destinations.of_reference(code.start.section, reference);
+            rows[index].base = Base::new(self.build, destination);
         }
         let (mut position, mut positions) = (0, Vec::new());
         for step in &code.steps {
@@ -113,7 +109,7 @@ impl<'a> Side<'a> {
             rows[last].stride =
                 taken.map(|taken| positions[self.flow.blocks[taken].steps.start] - positions[last]);
         }
-        for Row { line, key, stride } in &mut rows {
+        for Row { line, key, stride, .. } in &mut rows {
             if let Some(pattern) = REGISTER.as_ref().filter(|_| ignores_registers) {
                 *key = pattern.replace_all(key, without_number).into_owned();
             }
@@ -136,7 +132,12 @@ pub(super) fn compare(sides: [&Side<'_>; 2], options: Options) -> Outcome {
     // An insertion changes the strides of the branches around it, so they count only if nothing else does.
     let reads_alike = old.iter().map(|row| &row.key).eq(new.iter().map(|row| &row.key));
     // Then each instruction has its partner too. Stripping a name, or moving data, changes nothing.
+    let tables = |(old, new): (&Row, &Row)| match old.base.zip(new.base) {
+        Some(bases) => tables::meant(sides.map(|side| side.build), bases.into()),
+        None => Some(Vec::new()),
+    };
     let refers_elsewhere = |(old, new): (&Row, &Row)| match (old.name(), new.name()) {
+        _ if tables((old, new)).is_none() => true,
         (Some(old), Some(new)) => old != new,
         _ => old.line.referent.is_some() != new.line.referent.is_some(),
     };
@@ -153,11 +154,7 @@ pub(super) fn compare(sides: [&Side<'_>; 2], options: Options) -> Outcome {
         let referents = old.iter().zip(&new).filter_map(|(old, new)| {
             Some(([sides[0].outside(old)?, sides[1].outside(new)?], new.shown_referent()?.to_owned()))
         });
-        let references = sides[0].flow.code.references.iter().zip(&sides[1].flow.code.references);
-        let tables = references.filter_map(|(old, new)| {
-            let ((old, _), (new, name)) = sides[0].table_after(old).zip(sides[1].table_after(new))?;
-            Some(([old, new], name))
-        });
+        let tables = old.iter().zip(&new).filter_map(tables).flatten();
         return Outcome::Alike(referents.chain(tables).collect());
     }
     if !options.shows_code {

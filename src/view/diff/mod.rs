@@ -4,6 +4,7 @@ mod build;
 mod code;
 mod figures;
 mod referents;
+mod tables;
 mod write;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
