@@ -18,6 +18,15 @@ pub(crate) fn join<T>(result: thread::Result<T>) -> T {
     result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
+/// Starts `work` on another thread, and gives what waits for its result. Where none may start, that does the work.
+pub(crate) fn aside<'scope, T: Send + 'scope>(
+    scope: &'scope thread::Scope<'scope, '_>,
+    work: impl Fn() -> T + Copy + Send + 'scope,
+) -> impl FnOnce() -> T {
+    let thread = thread::Builder::new().spawn_scoped(scope, work);
+    move || thread.map_or_else(|_| work(), |thread| join(thread.join()))
+}
+
 /// Maps `items` on all cores and hands the results to `consume` in order, on the calling thread.
 ///
 /// Only a few results exist at a time. An error from `consume` stops the work. A single item, or a
@@ -59,7 +68,8 @@ pub fn map_in_order_with<S, T: Send, R: Send, E>(
         let (window, tokens) = mpsc::sync_channel(cores * WINDOW_PER_CORE);
         for _ in 1..most_threads {
             let (window, work) = (window.clone(), &work);
-            scope.spawn(move || {
+            // Where no more threads may start, this one does their share.
+            let _ = thread::Builder::new().spawn_scoped(scope, move || {
                 let mut state = None;
                 while window.send(()).is_ok() && work(&mut state).is_some() {}
             });

@@ -1,5 +1,6 @@
 //! Compressed bundles (`CCOB`), versions 1 to 3.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::io::{self, Read, Seek, Write};
 use std::ops::Range;
@@ -8,6 +9,7 @@ use flate2::bufread::ZlibDecoder;
 use gfxobj_limits::container::{UNPACKED_IN_MEMORY, UNPACKED_RATIO, UNPACKED_SIZE};
 use gfxobj_tool::{Contents, describe_io_error};
 use zstd::stream::raw::{DParameter, Decoder, InBuffer, Operation, OutBuffer};
+use zstd::zstd_safe::DCtx;
 
 use super::entry::inside_compressed;
 use super::hash::Hasher;
@@ -17,9 +19,14 @@ use crate::bytes::read;
 
 pub(super) const MAGIC: &[u8] = b"CCOB";
 
-/// The largest window that zstd's format has on every machine, as a power of two.
-const WIDEST_WINDOW: u32 = 30;
+/// The largest window that zstd's format has, as a power of two.
+const WIDEST_WINDOW: u32 = if usize::BITS < 64 { 30 } else { 31 };
 const PIECE: u64 = 256 << 10;
+
+thread_local! {
+    /// A new one asks the processor for its features, which in a virtual machine takes as long as a small bundle.
+    static ZSTD: RefCell<DCtx<'static>> = RefCell::default();
+}
 
 type Watch<'a> = &'a mut dyn FnMut(&[u8]);
 
@@ -146,7 +153,11 @@ impl CompressedBundle {
     ) -> Result<(Contents, Vec<Found>), String> {
         let plain =
             self.decompress(file.get(self.stream.clone()).unwrap_or_default(), watch).map_err(|error| {
-                format!("cannot decompress the {} bundle: {}", self.method, describe_io_error(&error))
+                let Self { method, unpacked_size, .. } = self;
+                format!(
+                    "cannot decompress the {method} bundle to its {unpacked_size} bytes: {}",
+                    describe_io_error(&error)
+                )
             })?;
         if plain.len() as u64 != self.unpacked_size {
             return Err(format!(
@@ -190,7 +201,9 @@ impl CompressedBundle {
         let limit = self.unpacked_size + 1;
         let in_memory = self.unpacked_size <= UNPACKED_IN_MEMORY;
         let decoder: Box<dyn Read> = match self.method {
-            Compression::Zstd if in_memory => return zstd_in_place(stream, limit as usize, watch),
+            Compression::Zstd if in_memory => {
+                return ZSTD.with_borrow_mut(|context| zstd_in_place(context, stream, limit as usize, watch));
+            }
             Compression::Zstd => {
                 let mut decoder = zstd::Decoder::with_buffer(stream)?;
                 decoder.window_log_max(WIDEST_WINDOW)?;
@@ -205,13 +218,20 @@ impl CompressedBundle {
             io::Result::Ok(size != 0)
         };
         if in_memory {
-            let mut plain = Vec::with_capacity(limit as usize);
+            let mut plain = reserved(limit as usize)?;
             while append_piece(&mut plain)? {}
             return Ok(Contents::Read(plain));
         }
-        let (mut spill, mut piece) = (tempfile::tempfile()?, Vec::new());
+        let blame_folder = |error| {
+            io::Error::other(format!(
+                "'{}': {}",
+                tempfile::env::temp_dir().display(),
+                describe_io_error(&error)
+            ))
+        };
+        let (mut spill, mut piece) = (tempfile::tempfile().map_err(blame_folder)?, Vec::new());
         while append_piece(&mut piece)? {
-            spill.write_all(&piece)?;
+            spill.write_all(&piece).map_err(blame_folder)?;
             piece.clear();
         }
         spill.rewind()?;
@@ -219,12 +239,25 @@ impl CompressedBundle {
     }
 }
 
+/// The size comes from the file, so a lack of memory is that file's error.
+fn reserved(size: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size)?;
+    Ok(bytes)
+}
+
 /// Block by block, with the result as zstd's window: one of its own would be as large again.
-fn zstd_in_place(mut stream: &[u8], limit: usize, watch: Watch<'_>) -> io::Result<Contents> {
-    let mut decoder = Decoder::new()?;
+fn zstd_in_place(
+    context: &mut DCtx<'static>,
+    mut stream: &[u8],
+    limit: usize,
+    watch: Watch<'_>,
+) -> io::Result<Contents> {
+    let mut decoder = Decoder::with_context(context);
+    decoder.reinit()?;
     decoder.set_parameter(DParameter::StableOutBuffer(true))?;
     decoder.set_parameter(DParameter::WindowLogMax(WIDEST_WINDOW))?;
-    let mut plain = Vec::with_capacity(limit);
+    let mut plain = reserved(limit)?;
     let (mut output, mut wanted) = (OutBuffer::around(&mut plain), 0);
     while !stream.is_empty() {
         let (mut input, start) = (InBuffer::around(&stream[..wanted.clamp(1, stream.len())]), output.pos());

@@ -22,7 +22,7 @@ impl Hasher {
         Self::Here(Md5::new())
     }
 
-    /// On a thread of its own.
+    /// On a thread of its own, if one may start.
     pub fn aside() -> Self {
         let (sender, pieces) = mpsc::sync_channel::<Vec<u8>>(MOST_WAITING);
         let hash = || {
@@ -30,7 +30,7 @@ impl Hasher {
             pieces.into_iter().for_each(|piece| hasher.add(&piece));
             hasher.finish()
         };
-        Self::Aside(sender, thread::spawn(hash))
+        thread::Builder::new().spawn(hash).map_or_else(|_| Self::here(), |thread| Self::Aside(sender, thread))
     }
 
     pub fn add(&mut self, bytes: &[u8]) {

@@ -155,7 +155,7 @@ fn a_stream_that_stops_short_is_damage() {
     bytes.pop();
     let size = bytes.len() as u64;
     bytes[8..16].copy_from_slice(&size.to_le_bytes());
-    assert_eq!(read(&bytes).1, ["'x': at offset 0x0: cannot decompress the zstd bundle: incomplete frame"]);
+    assert!(read(&bytes).1[0].ends_with("bytes: incomplete frame"));
 }
 
 #[test]

@@ -49,7 +49,7 @@ pub fn compressed(
     file: &[u8],
     old: &CompressedBundle,
     plain: &[u8],
-    hash: impl FnOnce() -> Result<u64, String> + Send,
+    hash: impl FnOnce() -> Result<u64, String>,
     end: usize,
 ) -> Result<Change, String> {
     let range = old.offset()..old.stream.end;
@@ -58,9 +58,7 @@ pub fn compressed(
     let levels = if old.method == Compression::Zstd { &ZSTD_LEVELS[..] } else { &ZLIB_LEVELS };
     // A file of its own can be of any size.
     let levels = if old.layers.len() == 1 { &levels[..1] } else { levels };
-    // Hashing takes about as long as the quickest compression.
-    let (stream, hash) = std::thread::scope(|scope| {
-        let hash = scope.spawn(hash);
+    let smallest_needed = || {
         let mut stream = Ok(Vec::new());
         for &level in levels {
             stream = compress(old.method, level, plain);
@@ -68,7 +66,12 @@ pub fn compressed(
                 break;
             }
         }
-        (stream, parallel::join(hash.join()))
+        stream
+    };
+    // Hashing takes about as long as the quickest compression.
+    let (hash, stream) = std::thread::scope(|scope| {
+        let stream = parallel::aside(scope, smallest_needed);
+        (hash(), stream())
     });
     let mut bytes =
         [header, &stream.map_err(|error| format!("cannot compress the bundle: {error}"))?].concat();
