@@ -17,8 +17,9 @@ pub type FileReader<'a> = dyn Fn(&str) -> io::Result<(String, Vec<u8>)> + 'a;
 pub fn find_file(name: &str, folders: &[PathBuf], cwd: &Path) -> io::Result<(String, Vec<u8>)> {
     let mut paths = [PathBuf::from(name)].into_iter().chain(folders.iter().map(|folder| folder.join(name)));
     let path = paths.find(|path| cwd.join(path).exists()).ok_or(ErrorKind::NotFound)?;
-    let mut bytes = Vec::new();
-    std::fs::File::open(cwd.join(&path))?.take(limits::EXPANDED_SIZE as u64 + 1).read_to_end(&mut bytes)?;
+    let (file, most) = (std::fs::File::open(cwd.join(&path))?, limits::EXPANDED_SIZE as u64 + 1);
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(most) as usize);
+    file.take(most).read_to_end(&mut bytes)?;
     Ok((path.to_string_lossy().into_owned(), bytes))
 }
 

@@ -3,3 +3,4 @@
 pub mod clrx;
 pub mod objdump;
 pub mod readelf;
+mod text;

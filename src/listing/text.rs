@@ -17,6 +17,9 @@ pub struct Hex(pub u64, pub usize);
 /// As [`Hex`], in capitals.
 pub struct UpperHex(pub u64, pub usize);
 
+/// Left-aligned in a width.
+pub struct Left<T>(pub usize, pub T);
+
 /// Right-aligned in a width.
 pub struct Right<T>(pub usize, pub T);
 
@@ -134,6 +137,14 @@ impl<T: Text> Text for Option<T> {
     #[inline(always)]
     fn write(&self, out: &mut Vec<u8>) {
         self.iter().for_each(|text| text.write(out));
+    }
+}
+
+impl<T: Text> Text for Left<T> {
+    fn write(&self, out: &mut Vec<u8>) {
+        let end = out.len() + self.0;
+        self.1.write(out);
+        put_spaces(out, end.saturating_sub(out.len()));
     }
 }
 

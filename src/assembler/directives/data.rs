@@ -1,6 +1,6 @@
 //! Directives that put bytes into a section.
 
-use std::fmt::Write;
+use std::sync::LazyLock;
 
 use base64::engine::general_purpose::{GeneralPurpose, PAD};
 use base64::{Engine, alphabet};
@@ -334,13 +334,24 @@ fn alignment_line(alignment: u64, filler: Option<Filler>, most: Option<u64>) -> 
 
 /// The string as source writes it.
 pub(crate) fn quoted(bytes: &[u8]) -> String {
-    let mut text = String::from('"');
+    /// Each byte's spelling, and its length.
+    static SPELLINGS: LazyLock<[([u8; 4], u8); 256]> = LazyLock::new(|| {
+        std::array::from_fn(|byte| {
+            let (byte, digit) = (byte as u8, |shift: u8| b'0' + (byte as u8 >> shift & 7));
+            match b"bfnrt\"\\".iter().find(|&&letter| escaped_byte(letter) == Some(byte)) {
+                Some(&letter) => ([b'\\', letter, 0, 0], 2),
+                None if (b' '..=b'~').contains(&byte) => ([byte, 0, 0, 0], 1),
+                None => ([b'\\', digit(6), digit(3), digit(0)], 4),
+            }
+        })
+    });
+    let (spellings, mut text, mut end) = (&*SPELLINGS, vec![b'"'; 4 * bytes.len() + 2], 1);
     for &byte in bytes {
-        let _ = match b"bfnrt\"\\".iter().find(|&&letter| escaped_byte(letter) == Some(byte)) {
-            Some(&letter) => write!(text, "\\{}", char::from(letter)),
-            None if (b' '..=b'~').contains(&byte) => text.write_char(byte.into()),
-            None => write!(text, "\\{byte:03o}"),
-        };
+        let (spelling, length) = &spellings[usize::from(byte)];
+        text[end..][..4].copy_from_slice(spelling);
+        end += usize::from(*length);
     }
-    text + "\""
+    text.truncate(end);
+    text.push(b'"');
+    String::from_utf8(text).unwrap_or_default()
 }

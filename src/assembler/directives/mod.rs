@@ -237,8 +237,10 @@ pub fn string(tokens: &mut Lexer<'_>) -> Result<Vec<u8>> {
     }
     let mut rest = tokens.string_contents();
     let mut bytes = Vec::with_capacity(rest.len() + 1);
-    while let Some(backslash) = memchr::memchr(b'\\', rest) {
-        bytes.extend_from_slice(&rest[..backslash]);
+    while let Some(backslash) = gfxobj_syntax::find_quote_or_escape(rest) {
+        if backslash != 0 {
+            bytes.extend_from_slice(&rest[..backslash]);
+        }
         let (byte, length) = escape(&rest[backslash + 1..]).map_err(|message| tokens.error(message))?;
         bytes.push(byte);
         rest = &rest[backslash + 1 + length..];
@@ -261,6 +263,9 @@ fn escape(text: &[u8]) -> std::result::Result<(u8, usize), &'static str> {
             (_, 0) => Err("invalid hexadecimal escape sequence"),
             (value, length) => Ok((value as u8, length + 1)),
         },
+        &[high @ b'0'..=b'3', middle @ b'0'..=b'7', low @ b'0'..=b'7', ..] => {
+            Ok(((high & 3) << 6 | (middle & 7) << 3 | low & 7, 3))
+        }
         [b'0'..=b'7', ..] => {
             let (value, length) = number(&text[..text.len().min(3)], 8);
             Ok((u8::try_from(value).map_err(|_| "invalid octal escape sequence (out of range)")?, length))

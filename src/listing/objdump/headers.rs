@@ -6,7 +6,8 @@ use gfxobj_elf_names as names;
 use object::Endianness;
 
 use super::lines::LOWER_HEX;
-use super::{Error, Options, Output, Result, address_width, printable, write_padded};
+use super::{Error, Options, Output, Result, address_width, printable};
+use crate::listing::text::{Hex, Left, Right, Text};
 
 /// The name of the file's format, as in `elf64-amdgpu`.
 pub fn format_name(elf: &Elf<'_>) -> String {
@@ -85,12 +86,15 @@ pub fn segments(elf: &Elf<'_>, out: &mut dyn Output) -> Result {
             };
         let name_width = if kind == elf::PT_TLS { 7 } else { 8 };
         let power = alignment.trailing_zeros();
-        write!(out, "{name:>name_width$} off    0x{offset:0width$x} vaddr 0x{address:0width$x} ")?;
-        writeln!(out, "paddr 0x{physical_address:0width$x} align 2**{power}")?;
-        let letter = |flag: elf::ProgramFlags, letter| if flags.0 & flag.0 != 0 { letter } else { '-' };
-        let flags =
-            String::from_iter([letter(elf::PF_R, 'r'), letter(elf::PF_W, 'w'), letter(elf::PF_X, 'x')]);
-        writeln!(out, "         filesz 0x{file_size:0width$x} memsz 0x{memory_size:0width$x} flags {flags}")?;
+        let hex = |value| ("0x", Hex(value, width));
+        let letter = |flag: elf::ProgramFlags, letter| if flags.0 & flag.0 != 0 { letter } else { "-" };
+        let flags = (letter(elf::PF_R, "r"), letter(elf::PF_W, "w"), letter(elf::PF_X, "x"));
+        let mut lines = Vec::with_capacity(192);
+        (Right(name_width, name), " off    ", hex(offset), " vaddr ", hex(address)).write(&mut lines);
+        (" paddr ", hex(physical_address), " align 2**", power, "\n").write(&mut lines);
+        ("         filesz ", hex(file_size), " memsz ", hex(memory_size), " flags ", flags, "\n")
+            .write(&mut lines);
+        out.write_all(&lines)?;
     }
     Ok(())
 }
@@ -109,18 +113,16 @@ pub fn sections(elf: &Elf<'_>, options: &Options, out: &mut dyn Output) -> Resul
     let name_width = listed().map(|section| section.name.len()).fold(13, usize::max);
     let width = address_width(elf);
 
-    write!(out, "\nSections:\nIdx ")?;
-    write_padded(out, b"Name", name_width)?;
-    let load_title = if with_load_addresses { format!("{:width$} ", "LMA") } else { String::new() };
-    writeln!(out, " Size     {:width$} {load_title}Type", "VMA")?;
+    let mut line = Vec::new();
+    ("\nSections:\nIdx ", Left(name_width, "Name"), " Size     ", Left(width + 1, "VMA")).write(&mut line);
+    (with_load_addresses.then_some(Left(width + 1, "LMA")), "Type\n").write(&mut line);
+    out.write_all(&line)?;
     for section in listed() {
-        write!(out, "{:3} ", section.index)?;
-        write_padded(out, section.name, name_width)?;
         let address = section.address.wrapping_add(options.shift_of(section));
-        write!(out, " {:08x} {address:0width$x} ", section.size)?;
-        if with_load_addresses {
-            write!(out, "{:0width$x} ", load_address(section))?;
-        }
+        let load_address = with_load_addresses.then(|| (Hex(load_address(section), width), " "));
+        line.clear();
+        (Right(3, section.index), " ", Left(name_width, section.name), " ").write(&mut line);
+        (Hex(section.size, 8), " ", Hex(address, width), " ", load_address).write(&mut line);
         let is_debug =
             [&b".debug"[..], b".zdebug", b".gdb_index"].iter().any(|name| section.name.starts_with(name));
         let kinds = [
@@ -129,11 +131,11 @@ pub fn sections(elf: &Elf<'_>, options: &Options, out: &mut dyn Output) -> Resul
             (is_bss(section), "BSS"),
             (is_debug, "DEBUG"),
         ];
-        writeln!(
-            out,
-            "{}",
-            Vec::from_iter(kinds.iter().filter(|kind| kind.0).map(|kind| kind.1)).join(", ")
-        )?;
+        for (index, (_, kind)) in kinds.iter().filter(|kind| kind.0).enumerate() {
+            ((index > 0).then_some(", "), kind).write(&mut line);
+        }
+        line.push(b'\n');
+        out.write_all(&line)?;
     }
     Ok(())
 }

@@ -265,12 +265,6 @@ fn address_width(elf: &Elf<'_>) -> usize {
     if elf.header.is_64_bit { 16 } else { 8 }
 }
 
-/// Writes bytes that need not be text, and spaces up to `width`.
-fn write_padded(out: &mut dyn Output, bytes: &[u8], width: usize) -> io::Result<()> {
-    out.write_all(bytes)?;
-    io::copy(&mut io::Read::take(io::repeat(b' '), width.saturating_sub(bytes.len()) as u64), out).map(drop)
-}
-
 /// The byte as a dump's text column shows it.
 fn printable(byte: u8) -> u8 {
     if (b' '..=b'~').contains(&byte) { byte } else { b'.' }

@@ -7,7 +7,8 @@ use gfxobj_code_object::constants as elf;
 use gfxobj_code_object::{Elf, Relocation, Section, Symbol};
 use gfxobj_elf_names as names;
 
-use super::{Error, Options, Output, Result, address_width, write_padded};
+use super::{Error, Options, Output, Result, address_width};
+use crate::listing::text::{Hex, Left, Text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Table {
@@ -40,7 +41,7 @@ pub fn table(elf: &Elf<'_>, table: Table, options: &Options, out: &mut dyn Outpu
     };
     writeln!(out, "\n{title}SYMBOL TABLE:")?;
     let Some(section) = elf.section_by_kind(kind) else { return Ok(()) };
-    let width = address_width(elf);
+    let (width, mut line) = (address_width(elf), Vec::new());
     for (index, symbol) in elf.symbols_in(section)?.iter().enumerate().skip(1) {
         let (section, address) = locate(elf, symbol);
         let is_common = symbol.raw_section == elf::SHN_COMMON;
@@ -49,26 +50,24 @@ pub fn table(elf: &Elf<'_>, table: Table, options: &Options, out: &mut dyn Outpu
         if !(options.start()..=options.stop()).contains(&address) {
             continue;
         }
-        write!(out, "{address:0width$x} ")?;
-        out.write_all(&flag_letters(symbol, table))?;
-        out.write_all(match symbol.raw_section {
+        let home = match symbol.raw_section {
             elf::SHN_ABS => b"*ABS*",
             _ if is_common || symbol.kind == elf::STT_COMMON => b"*COM*",
-            _ => section.map_or(b"*UND*", |section| section.name),
-        })?;
-        write!(out, "\t{size:0width$x}")?;
-        if let Some(version) = versions.get(index) {
-            out.write_all(b" ")?;
-            write_padded(out, version, 12)?;
-        }
+            _ => section.map_or(&b"*UND*"[..], |section| section.name),
+        };
+        let version = versions.get(index).map(|version| (" ", Left(12, &version[..])));
+        line.clear();
+        (Hex(address, width), " ", &flag_letters(symbol, table)[..], home, "\t", Hex(size, width), version)
+            .write(&mut line);
         match symbol.other.0 {
             0 => {}
-            1 => write!(out, " .internal")?,
-            2 => write!(out, " .hidden")?,
-            3 => write!(out, " .protected")?,
-            other => write!(out, " {other:#04x}")?,
+            1 => " .internal".write(&mut line),
+            2 => " .hidden".write(&mut line),
+            3 => " .protected".write(&mut line),
+            other => (" 0x", Hex(other.into(), 2)).write(&mut line),
         }
-        out.write_all(&[b" ", &*options.spelling(name_of(elf, symbol)), b"\n"].concat())?;
+        (" ", options.spelling(name_of(elf, symbol)), "\n").write(&mut line);
+        out.write_all(&line)?;
     }
     Ok(())
 }
@@ -216,11 +215,10 @@ pub fn dynamic_relocations(elf: &Elf<'_>, options: &Options, out: &mut dyn Outpu
 
 fn relocation_table(elf: &Elf<'_>, lines: &[RelocationLine], out: &mut dyn Output) -> Result {
     let width = address_width(elf);
-    writeln!(out, "{:width$} {:24} VALUE", "OFFSET", "TYPE")?;
+    let mut text = Vec::new();
+    (Left(width, "OFFSET"), " ", Left(24, "TYPE"), " VALUE\n").write(&mut text);
     for RelocationLine { offset, kind, value } in lines {
-        write!(out, "{offset:0width$x} {kind:24} ")?;
-        out.write_all(value)?;
-        writeln!(out)?;
+        (Hex(*offset, width), " ", Left(24, kind), " ", &value[..], "\n").write(&mut text);
     }
-    Ok(())
+    Ok(out.write_all(&text)?)
 }

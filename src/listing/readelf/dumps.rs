@@ -3,8 +3,8 @@
 use gfxobj_code_object::Section;
 
 use super::pen::say;
-use super::text::{Hex, HexRow, Printable, Right};
 use super::{File, Pen};
+use crate::listing::text::{Hex, HexRow, Printable, Right};
 
 pub fn strings(file: &File<'_>, out: &mut Pen<'_>) {
     dump(file, "String", &file.options.parts.string_dumps, out, |_, bytes, out| {

@@ -5,8 +5,8 @@ use gfxobj_code_object::constants as elf;
 use super::file::UNREADABLE;
 use super::pen::say;
 use super::symbols::Table;
-use super::text::{Right, numbered};
 use super::{File, Pen};
+use crate::listing::text::{Right, numbered};
 
 pub fn list(file: &File<'_>, out: &mut Pen<'_>) {
     if file.is_gnu() { groups(file, out) } else { out.block("Groups {", |out| groups(file, out)) }

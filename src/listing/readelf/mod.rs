@@ -19,7 +19,6 @@ mod segments;
 mod symbols;
 #[cfg(test)]
 mod tests;
-mod text;
 mod versions;
 
 use gfxobj_code_object::Elf;

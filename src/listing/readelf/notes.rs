@@ -7,8 +7,8 @@ use gfxobj_elf_names as names;
 
 use super::note_contents::{Contents, decode};
 use super::pen::say;
-use super::text::Hex;
 use super::{File, Pen};
+use crate::listing::text::Hex;
 
 /// A section or segment of notes.
 struct Region<'a> {

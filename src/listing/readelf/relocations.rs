@@ -7,8 +7,8 @@ use gfxobj_elf_names as names;
 
 use super::pen::{row, say};
 use super::symbols::Table;
-use super::text::{Hex, llvm_hex, numbered};
 use super::{File, Pen};
+use crate::listing::text::{Hex, llvm_hex, numbered};
 
 const KINDS: [elf::SectionType; 4] = [elf::SHT_REL, elf::SHT_RELA, elf::SHT_CREL, elf::SHT_RELR];
 

@@ -5,8 +5,8 @@ use gfxobj_elf_names::{self as names, Constant};
 
 use super::pen::{by_name, row, say};
 use super::symbols::Table;
-use super::text::{Hex, Right, numbered};
 use super::{File, Pen, relocations};
+use crate::listing::text::{Hex, Right, numbered};
 
 pub fn list(file: &File<'_>, out: &mut Pen<'_>) {
     if file.is_gnu() {

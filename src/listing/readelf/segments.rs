@@ -4,8 +4,8 @@ use gfxobj_code_object::{Section, Segment, constants as elf, string_at};
 use gfxobj_elf_names as names;
 
 use super::pen::{by_name, row, say};
-use super::text::Hex;
 use super::{File, Pen};
+use crate::listing::text::Hex;
 
 pub fn list(file: &File<'_>, out: &mut Pen<'_>) {
     if file.is_gnu() {

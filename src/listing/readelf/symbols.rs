@@ -7,9 +7,9 @@ use gfxobj_elf_names as names;
 
 use super::file::{UNREADABLE, lossy};
 use super::pen::{by_name, row, say};
-use super::text::{Hex, Right, numbered};
 use super::versions::SymbolVersions;
 use super::{File, Pen};
+use crate::listing::text::{Hex, Right, numbered};
 
 const VISIBILITY: u8 = 3;
 

@@ -472,9 +472,16 @@ fn scan_rare(text: &[u8]) -> Scanned {
     (token, length, 0)
 }
 
+/// Escapes come in runs, where a search costs more than it saves.
+#[inline]
+pub fn find_quote_or_escape(text: &[u8]) -> Option<usize> {
+    let near = text.iter().take(8).position(|byte| matches!(byte, b'"' | b'\\'));
+    near.or_else(|| memchr::memchr2(b'"', b'\\', text))
+}
+
 fn scan_string(text: &[u8]) -> Scanned {
     let mut length = 1;
-    while let Some(found) = text.get(length..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+    while let Some(found) = text.get(length..).and_then(find_quote_or_escape) {
         length += found + 1;
         if text[length - 1] == b'"' {
             return (Token::String, length, 0);

@@ -19,30 +19,51 @@ mod tests;
 mod types;
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::ops::Range;
 
-use parser::Parser;
+use parser::{Parser, Text};
 
 /// The demangled name, or the symbol itself if it is not a mangled one.
 pub fn demangle(symbol: &[u8]) -> Cow<'_, [u8]> {
-    parse(symbol).map_or(Cow::Borrowed(symbol), |parsed| Cow::Owned(parsed.text.into_bytes()))
+    thread_local! {
+        /// The latest name and its text. A function's symbols follow each other: `.kd`, `.num_vgpr` and so on.
+        static LATEST: RefCell<(Vec<u8>, String)> = RefCell::default();
+    }
+    let spelt = |(name, text): &mut (Vec<u8>, String)| {
+        let suffix = match symbol.strip_prefix(&name[..]) {
+            Some(suffix @ ([] | [b'.', ..])) if !name.is_empty() => str::from_utf8(suffix).ok()?,
+            _ => {
+                let (parser, whole, _) = read(symbol)?;
+                symbol[..symbol.len() - parser.rest.len()].clone_into(name);
+                parser.read(whole.all()).clone_into(text);
+                parser.rest
+            }
+        };
+        Some(with_suffix(text, suffix).into_bytes())
+    };
+    LATEST.with_borrow_mut(spelt).map_or(Cow::Borrowed(symbol), Cow::Owned)
 }
 
 /// `None` if the symbol is not a mangled name, or its text would take megabytes.
 pub fn parse(symbol: &[u8]) -> Option<Demangled> {
+    let (parser, whole, name) = read(symbol)?;
+    let text = parser.read(whole.all());
+    let locate = |part: &str| text.find(part).map_or(0..text.len(), |start| start..start + part.len());
+    let (name, short_name) = (locate(parser.read(name.all())), locate(parser.read(name.base)));
+    Some(Demangled { text: with_suffix(text, parser.rest), name, short_name })
+}
+
+/// The parser at the symbol's suffix, the whole text, and the name alone.
+fn read(symbol: &[u8]) -> Option<(Parser<'_>, Text, Text)> {
     let mut parser = Parser::new(str::from_utf8(symbol.strip_prefix(b"_Z")?).ok()?);
     let (whole, name) = parser.encoding()?;
-    let [whole, name] = [whole, name].map(|term| parser.element(term, 0));
-    let mut text = parser.read(whole.all()).to_owned();
-    let locate =
-        |part: &str, text: &str| text.find(part).map_or(0..text.len(), |start| start..start + part.len());
-    let (name, short_name) = (locate(parser.read(name.all()), &text), locate(parser.read(name.base), &text));
-    match parser.rest {
-        "" => {}
-        suffix if suffix.starts_with('.') => text.extend([" (", suffix, ")"]),
-        _ => return None,
-    }
-    Some(Demangled { text, name, short_name })
+    let (whole, name) = (parser.element(whole, 0), parser.element(name, 0));
+    matches!(parser.peek(), [] | [b'.', ..]).then_some((parser, whole, name))
+}
+
+fn with_suffix(text: &str, suffix: &str) -> String {
+    if suffix.is_empty() { text.to_owned() } else { [text, " (", suffix, ")"].concat() }
 }
 
 /// A name's text, and where its parts are.

@@ -279,7 +279,8 @@ impl Parser<'_> {
             self.template_arguments.clear();
         }
         let outer = replace(&mut self.in_angle_brackets, true);
-        let mut shown = Vec::with_capacity(8);
+        let mut shown = Vec::with_capacity(12);
+        shown.push(name);
         while !self.eat("E") {
             if self.eat("Q") {
                 self.expression()?;
@@ -297,10 +298,7 @@ impl Parser<'_> {
         if let Some(signature) = signature {
             signature.is_template = true;
         }
-        let arguments = self.list("<", &shown, ">")?;
-        self.combine([name, arguments], |parser, [name, arguments]| {
-            Some(Text { base: name.base, ..parser.build([Built(name.all()), Built(arguments.all())])? })
-        })
+        self.instance(&shown)
     }
 
     /// Newer compilers declare a parameter before its argument. It only adds substitutions.

@@ -151,11 +151,18 @@ impl<'a> Parser<'a> {
         &self.buffer[span.start as usize..span.end as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn build<'p>(&mut self, pieces: impl IntoIterator<Item = Piece<'p>>) -> Option<Text> {
-        let (start, mut hole) = (self.buffer.len() as u32, None);
+        let (mut start, mut hole) = (self.buffer.len() as u32, None);
         for piece in pieces {
             match piece {
+                Piece::Literal("") => {}
+                // The latest text can go on where it stands.
+                Piece::Built(span)
+                    if span.end == start && start as usize == self.buffer.len() && hole.is_none() =>
+                {
+                    start = span.start;
+                }
                 Piece::Literal(text) => self.buffer.push_str(text),
                 Piece::Built(span) => self.buffer.extend_from_within(span.start as usize..span.end as usize),
                 Piece::Hole => hole = Some(self.buffer.len() as u32),
@@ -168,6 +175,7 @@ impl<'a> Parser<'a> {
         Some(Text { start, hole: hole.unwrap_or(end), end, base: Span { start, end }, ..Text::default() })
     }
 
+    #[inline(always)]
     pub fn words(&mut self, words: &[&str]) -> Option<Term> {
         self.build(words.iter().map(|word| Piece::Literal(word))).map(Term::One)
     }
@@ -179,6 +187,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn element(&self, term: Term, index: usize) -> Text {
         match term {
             Term::One(text) => text,
@@ -194,7 +203,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Calls `make` once, or with each index into the first pack among `terms`.
-    #[inline]
+    #[inline(always)]
     fn for_each_element(
         &mut self,
         terms: &[Term],
@@ -203,18 +212,27 @@ impl<'a> Parser<'a> {
         let Some(&pack) = terms.iter().find(|term| matches!(term, Term::Pack(_))) else {
             return make(self, 0).map(Term::One);
         };
+        self.for_each_of(pack, &make)
+    }
+
+    #[cold]
+    fn for_each_of(&mut self, pack: Term, make: &dyn Fn(&mut Self, usize) -> Option<Text>) -> Option<Term> {
         let made: Option<Vec<_>> = (0..self.elements(pack).len()).map(|index| make(self, index)).collect();
         self.pack(&made?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn combine<const N: usize>(
         &mut self,
         terms: [Term; N],
         make: impl Fn(&mut Self, [Text; N]) -> Option<Text>,
     ) -> Option<Term> {
         self.for_each_element(&terms, |parser, index| {
-            make(parser, terms.map(|term| parser.element(term, index)))
+            let mut texts = [Text::default(); N];
+            for (text, &term) in texts.iter_mut().zip(&terms) {
+                *text = parser.element(term, index);
+            }
+            make(parser, texts)
         })
     }
 
@@ -241,19 +259,40 @@ impl<'a> Parser<'a> {
     /// The items with commas between. An empty expansion leaves no comma.
     pub fn list(&mut self, open: &str, items: &[Term], close: &str) -> Option<Term> {
         self.for_each_element(items, |parser, index| {
-            let start = parser.build([Piece::Literal(open)])?.start;
-            let mut comma = "";
-            for item in items {
-                let item = parser.element(*item, index);
-                if item.start != item.end {
-                    parser.build([
-                        Piece::Literal(std::mem::replace(&mut comma, ", ")),
-                        Piece::Built(item.all()),
-                    ])?;
-                }
-            }
-            Some(Text { start, ..parser.build([Piece::Literal(close)])? })
+            parser.list_after(Span::default(), open, items, close, index)
         })
+    }
+
+    /// A template's name, which is the first of `terms`, with the others as its arguments.
+    pub fn instance(&mut self, terms: &[Term]) -> Option<Term> {
+        let (&name, arguments) = terms.split_first()?;
+        self.for_each_element(terms, |parser, index| {
+            let name = parser.element(name, index);
+            Some(Text { base: name.base, ..parser.list_after(name.all(), "<", arguments, ">", index)? })
+        })
+    }
+
+    fn list_after(
+        &mut self,
+        head: Span,
+        open: &str,
+        items: &[Term],
+        close: &str,
+        index: usize,
+    ) -> Option<Text> {
+        let start = self.build([Piece::Built(head), Piece::Literal(open)])?.start;
+        let mut is_first = true;
+        for item in items {
+            let item = self.element(*item, index);
+            if item.start != item.end {
+                if !std::mem::take(&mut is_first) {
+                    self.buffer.push_str(", ");
+                }
+                self.buffer.extend_from_within(item.start as usize..item.end as usize);
+                (self.buffer.len() <= NAME_TEXT_SIZE).then_some(())?;
+            }
+        }
+        Some(Text { start, ..self.build([Piece::Literal(close)])? })
     }
 
     /// A pack's elements as one list.

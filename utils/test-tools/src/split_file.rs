@@ -1,8 +1,9 @@
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 
 use clap::{CommandFactory, Parser};
 use gfxobj_tool::{Context, OutputFile, Status, Tool, describe_io_error, parse_args};
@@ -66,13 +67,14 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
     }
     let parts = find_parts(text, input)?;
     if target.is_file() {
-        if fs::canonicalize(&target).ok() == fs::canonicalize(context.resolve(input)).ok() {
+        if context.spare_input(input, directory).is_err() {
             return Err(about(directory, "output cannot be the input file"));
         }
         // An earlier version of a test may have left a file under the same temporary name.
         fs::remove_file(&target).map_err(|error| about(directory, &describe_io_error(&error)))?;
     }
-    for path in parts.iter().map(|part| directory.join(&part.path)) {
+    let is_rerun = target.is_dir();
+    for path in parts.iter().filter(|_| is_rerun).map(|part| directory.join(&part.path)) {
         context.spare_input(input, &path).map_err(|error| about(&path, &describe_io_error(&error)))?;
     }
     let is_crlf = memchr::memchr(b'\n', text).is_some_and(|end| text[..end].ends_with(b"\r"));
@@ -88,7 +90,11 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
             if made.replace(folder) != Some(folder) {
                 fs::create_dir_all(target.join(folder))?;
             }
-            let mut file = OutputFile::create(&target.join(&part.path))?;
+            let path = target.join(&part.path);
+            if is_rerun && padding.is_empty() && renew_if_same(&path, part.text) {
+                return Ok(());
+            }
+            let mut file = OutputFile::create(&path)?;
             file.reserve(padding.len() + part.text.len());
             file.write_all(padding.as_bytes())?;
             file.write_all(part.text)?;
@@ -97,6 +103,17 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
         write().map_err(|error| about(&directory.join(&part.path), &describe_io_error(&error)))?;
     }
     Ok(())
+}
+
+/// A test that runs again finds its parts there, and replacing a file costs several times as much as reading it.
+fn renew_if_same(path: &Path, text: &[u8]) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() == text.len() as u64)
+        && fs::File::open(path).is_ok_and(|mut file| {
+            let mut older = vec![0; text.len()];
+            file.read_exact(&mut older).is_ok()
+                && older == text
+                && file.set_modified(SystemTime::now()).is_ok()
+        })
 }
 
 fn required<'a>(arg: Option<&'a OsString>, what: &str) -> Result<&'a Path, String> {

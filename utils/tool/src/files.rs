@@ -46,10 +46,9 @@ impl Contents {
             #[expect(unsafe_code)]
             return unsafe { Mmap::map(&file) }.map(Self::Mapped);
         }
-        if metadata.is_file() {
-            // This asks for the size, and so reads once.
-            let mut bytes = Vec::new();
-            return file.read_to_end(&mut bytes).map(|_| Self::Read(bytes));
+        if metadata.is_file() && metadata.len() != 0 {
+            let mut bytes = vec![0; metadata.len() as usize];
+            return file.read_exact(&mut bytes).map(|()| Self::Read(bytes));
         }
         Self::read(&mut file)
     }
@@ -167,12 +166,13 @@ impl Context<'_> {
         inputs: impl IntoIterator<Item: AsRef<Path>>,
         output: &Path,
     ) -> io::Result<()> {
-        let real = |path: &Path| {
+        let found = |path: &Path| {
             let path = (path != Path::new("-")).then(|| self.resolve(path))?;
-            path.is_file().then(|| path.canonicalize().ok())?
+            Some((path.metadata().ok().filter(|file| file.is_file())?.len(), path))
         };
-        if let output @ Some(_) = real(output)
-            && inputs.into_iter().any(|input| real(input.as_ref()) == output)
+        if let Some((size, output)) = found(output)
+            && (inputs.into_iter().filter_map(|input| found(input.as_ref())))
+                .any(|input| input.0 == size && input.1.canonicalize().ok() == output.canonicalize().ok())
         {
             return Err(io::Error::other("the output is also an input"));
         }
