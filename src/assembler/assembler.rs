@@ -412,9 +412,9 @@ impl<'a> Assembler<'a> {
 
     /// The expression as text.
     pub(crate) fn shown(&self, expression: &Expression) -> String {
-        let mut text = Vec::new();
+        let mut text = Vec::with_capacity(128);
         expression.print(&|symbol| &self.symbols[symbol].name, &mut text);
-        lossy(&text).into_owned()
+        String::from_utf8(text).unwrap_or_else(|error| lossy(error.as_bytes()).into_owned())
     }
 
     pub(crate) fn expression(&mut self, tokens: &mut Lexer<'_>) -> Result<Expression> {

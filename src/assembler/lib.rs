@@ -17,9 +17,12 @@
 /// Prints a line of the text output. The arguments are evaluated only if there is one.
 macro_rules! echo {
     ($assembler:expr, $($line:tt)*) => {
-        if $assembler.printer.is_some() {
-            let line = format!($($line)*);
-            $assembler.echo_line(line.as_bytes());
+        if let Some(printer) = &mut $assembler.printer {
+            // The arguments may borrow the assembler.
+            let mut text = std::mem::take(&mut printer.text);
+            let _ = std::io::Write::write_fmt(&mut text, format_args!($($line)*));
+            text.push(b'\n');
+            $assembler.printer.iter_mut().for_each(|printer| std::mem::swap(&mut printer.text, &mut text));
         }
     };
 }

@@ -1,11 +1,13 @@
 //! Symbols: labels, variables, and what directives say of them.
 
+use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use foldhash::HashMap;
 use gfxobj_syntax::expression::{Expression, RegisterCounts, Specifier, SymbolId, Symbols};
 use gfxobj_syntax::{Position, SyntaxError};
+use hashbrown::HashTable;
 use object::elf::{SymbolBind, SymbolType, SymbolVisibility};
 
 use crate::directives::Linking;
@@ -56,7 +58,9 @@ struct LocalLabel {
 #[derive(Default)]
 pub(crate) struct SymbolTable {
     entries: Vec<Entry>,
-    by_name: HashMap<Rc<[u8]>, SymbolId>,
+    /// With their names' hashes, so that growing it reads no name.
+    by_name: HashTable<(u32, SymbolId)>,
+    hasher: foldhash::fast::RandomState,
     local_labels: HashMap<u64, LocalLabel>,
     /// Where the latest `.` is written, and its label. An expression may be parsed twice.
     latest_dot: Option<(Position, Location, SymbolId)>,
@@ -106,12 +110,19 @@ impl SymbolTable {
     }
 
     pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
-        self.by_name.get(name).or_else(|| self.by_name.get(&*unescaped(name)?)).copied()
+        self.named(name).or_else(|| self.named(&unescaped(name)?))
+    }
+
+    #[inline]
+    fn named(&self, name: &[u8]) -> Option<SymbolId> {
+        let hash = self.hasher.hash_one(name) as u32;
+        let is_it = |&(own, symbol): &(u32, SymbolId)| own == hash && *self[symbol].name == *name;
+        self.by_name.find(widened(hash), is_it).map(|&(_, symbol)| symbol)
     }
 
     #[inline]
     pub fn constant(&self, name: &[u8]) -> Option<i64> {
-        self[*self.by_name.get(name)?].constant()
+        self[self.named(name)?].constant()
     }
 
     #[inline]
@@ -125,9 +136,10 @@ impl SymbolTable {
     }
 
     fn add_named(&mut self, entry: Entry) -> SymbolId {
-        let name = entry.name.clone();
-        let symbol = self.add(entry);
-        self.by_name.insert(name, symbol);
+        let (hash, symbol) = (self.hasher.hash_one(&*entry.name) as u32, self.add(entry));
+        let name = |symbol: SymbolId| &self.entries[symbol.0 as usize].name;
+        let is_namesake = |&(own, other): &(u32, SymbolId)| own == hash && name(other) == name(symbol);
+        self.by_name.entry(widened(hash), is_namesake, |&(own, _)| widened(own)).insert((hash, symbol));
         symbol
     }
 
@@ -192,6 +204,11 @@ impl SymbolTable {
         places.sort_unstable();
         places
     }
+}
+
+/// The table looks at both ends of a hash.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 /// A name from between quotes without the backslashes before its quotes and backslashes, if it has any.

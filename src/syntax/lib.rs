@@ -8,5 +8,5 @@ pub mod llvm;
 mod text;
 
 pub use error::{Mistake, Position, SyntaxError};
-pub use lexer::{Lexer, Token, escaped_byte, find_quote_or_escape};
+pub use lexer::{Lexer, Token, escaped_byte};
 pub use text::{Line, hex_digits};

@@ -108,7 +108,12 @@ impl Assembler<'_> {
 
     #[inline]
     pub(super) fn integer(&mut self, value: i64, size: u8) {
-        echo!(self, "\t{}\t{value}", directive_for(size));
+        if let Some(printer) = &mut self.printer {
+            // Debug information is mostly these, so they go without `core::fmt`.
+            for piece in ["\t", directive_for(size), "\t", itoa::Buffer::new().format(value), "\n"] {
+                printer.text.extend_from_slice(piece.as_bytes());
+            }
+        }
         self.emit(&value.to_le_bytes()[..size.into()]);
     }
 
@@ -345,6 +350,10 @@ pub(crate) fn quoted(bytes: &[u8]) -> String {
             }
         })
     });
+    let is_plain = |byte: &u8| (b' '..=b'~').contains(byte) & (*byte != b'"') & (*byte != b'\\');
+    if bytes.iter().fold(true, |all, byte| all & is_plain(byte)) {
+        return ["\"", str::from_utf8(bytes).unwrap_or_default(), "\""].concat();
+    }
     let (spellings, mut text, mut end) = (&*SPELLINGS, vec![b'"'; 4 * bytes.len() + 2], 1);
     for &byte in bytes {
         let (spelling, length) = &spellings[usize::from(byte)];

@@ -237,20 +237,21 @@ pub fn string(tokens: &mut Lexer<'_>) -> Result<Vec<u8>> {
     }
     let mut rest = tokens.string_contents();
     let mut bytes = Vec::with_capacity(rest.len() + 1);
-    while let Some(backslash) = gfxobj_syntax::find_quote_or_escape(rest) {
-        if backslash != 0 {
-            bytes.extend_from_slice(&rest[..backslash]);
-        }
-        let (byte, length) = escape(&rest[backslash + 1..]).map_err(|message| tokens.error(message))?;
+    let plain = memchr::memchr(b'\\', rest).unwrap_or(rest.len());
+    bytes.extend_from_slice(rest.split_off(..plain).unwrap_or_default());
+    // Where there is one escape there may be many, and searching for each costs more than it saves.
+    while let Some(&first) = rest.split_off_first() {
+        let (byte, length) =
+            if first == b'\\' { escape(rest).map_err(|message| tokens.error(message))? } else { (first, 0) };
         bytes.push(byte);
-        rest = &rest[backslash + 1 + length..];
+        rest = &rest[length..];
     }
-    bytes.extend_from_slice(rest);
     tokens.advance();
     Ok(bytes)
 }
 
 /// The byte that the text after a backslash stands for, and the length of its spelling.
+#[inline]
 fn escape(text: &[u8]) -> std::result::Result<(u8, usize), &'static str> {
     let number = |digits: &[u8], radix| {
         let values = digits.iter().map_while(|&digit| char::from(digit).to_digit(radix));

@@ -49,8 +49,9 @@ impl Expression {
 
 /// Appends a symbol's name, in quotes if it needs them.
 pub fn print_name(name: &[u8], out: &mut Vec<u8>) {
-    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.$".contains(byte);
-    if !name.is_empty() && name.iter().all(is_plain) {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() | matches!(byte, b'_' | b'.' | b'$');
+    // Without an early exit, this takes many bytes at a time.
+    if name.iter().fold(!name.is_empty(), |all, byte| all & is_plain(byte)) {
         return out.extend_from_slice(name);
     }
     out.push(b'"');

@@ -472,23 +472,13 @@ fn scan_rare(text: &[u8]) -> Scanned {
     (token, length, 0)
 }
 
-/// Escapes come in runs, where a search costs more than it saves.
-#[inline]
-pub fn find_quote_or_escape(text: &[u8]) -> Option<usize> {
-    let near = text.iter().take(8).position(|byte| matches!(byte, b'"' | b'\\'));
-    near.or_else(|| memchr::memchr2(b'"', b'\\', text))
-}
-
 fn scan_string(text: &[u8]) -> Scanned {
-    let mut length = 1;
-    while let Some(found) = text.get(length..).and_then(find_quote_or_escape) {
-        length += found + 1;
-        if text[length - 1] == b'"' {
-            return (Token::String, length, 0);
-        }
-        length += 1;
+    let is_escaped =
+        |quote: usize| text[..quote].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+    match memchr::memchr_iter(b'"', text).skip(1).find(|&quote| !is_escaped(quote)) {
+        Some(quote) => (Token::String, quote + 1, 0),
+        None => flawed(Flaw::OpenString, text.len()),
     }
-    flawed(Flaw::OpenString, text.len())
 }
 
 /// Scans a character constant; `text` follows the opening quote.
