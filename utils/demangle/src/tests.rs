@@ -60,3 +60,12 @@ fn the_parts_of_a_damaged_name_lie_within_it() {
     }
     assert!(survivors > 1000);
 }
+
+#[test]
+fn a_name_does_not_colour_the_next() {
+    let symbols = ["_Z1fv", "_Z1fv.kd", "_Z1fvx", "_Z1fv", "_Z1f", "_Z1fi", "_Z1fi$", ".kd", "", "_Z1fi.a.b"];
+    for symbol in symbols.map(str::as_bytes) {
+        let alone = crate::parse(symbol).map_or(symbol.to_vec(), |name| name.text().into());
+        assert_eq!(*crate::demangle(symbol), alone);
+    }
+}

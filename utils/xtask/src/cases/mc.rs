@@ -1,4 +1,4 @@
-//! Assembling to an object: ten lines, long kernels, macros, and data.
+//! Assembling: ten lines, long kernels, macros, and data.
 
 use std::ffi::OsStr;
 use std::fmt::Write;
@@ -16,7 +16,9 @@ use crate::measure::Cores;
 type Source = fn(&mut Rng, usize) -> String;
 
 pub fn run(bench: &Bench) -> Result {
-    let cases: [(&str, usize, Source); 6] = [
+    let cases: [(&str, usize, Source); 8] = [
+        ("bytes in one string", 4_000_000, binary),
+        ("forward distances in LEB128", 60_000, distances),
         ("data values", 400_000, data),
         ("instructions", 10, instructions),
         ("instructions", 400_000, instructions),
@@ -27,7 +29,10 @@ pub fn run(bench: &Bench) -> Result {
     for (kind, count, source) in cases {
         let path = bench.scratch(&format!("{count} {kind}.s"));
         fs::write(&path, source(&mut Rng::with_seed(1), count))?;
-        compare(bench, &format!("{count} {kind}"), &path)?;
+        compare(bench, &format!("{count} {kind}"), &path, "obj")?;
+        if !kind.contains("instructions") {
+            compare(bench, &format!("{count} {kind}"), &path, "asm")?;
+        }
     }
     let files = bench.corpus_files();
     if files.is_empty() {
@@ -38,13 +43,13 @@ pub fn run(bench: &Bench) -> Result {
     let lines = Vec::from_iter(listing.lines().filter_map(|line| Some(line.split_once("//")?.0.trim_end())));
     let path = bench.scratch("shipped.s");
     fs::write(&path, lines.join("\n"))?;
-    compare(bench, &format!("{} shipped instructions", lines.len()), &path)
+    compare(bench, &format!("{} shipped instructions", lines.len()), &path, "obj")
 }
 
-fn compare(bench: &Bench, name: &str, path: &Path) -> Result {
-    let flags: [&dyn AsRef<OsStr>; 4] =
-        [&"-triple=amdgcn-amd-amdhsa", &"-mcpu=gfx1030", &"-filetype=obj", &path];
-    bench.compare_alike(&format!("mc -filetype=obj, {name}"), Cores::One, ("mc", "llvm-mc"), &flags)
+fn compare(bench: &Bench, name: &str, path: &Path, kind: &str) -> Result {
+    let kind = format!("-filetype={kind}");
+    let flags: [&dyn AsRef<OsStr>; 4] = [&"-triple=amdgcn-amd-amdhsa", &"-mcpu=gfx1030", &kind, &path];
+    bench.compare_alike(&format!("mc {kind}, {name}"), Cores::One, ("mc", "llvm-mc"), &flags)
 }
 
 /// A mix like a compiler's, with a loop every 50 lines.
@@ -137,4 +142,20 @@ fn data(random: &mut Rng, count: usize) -> String {
         };
     }
     source
+}
+
+/// As a compiler embeds a file.
+fn binary(random: &mut Rng, count: usize) -> String {
+    let spell = |_| match random.u8(..) {
+        letter if letter.is_ascii_alphanumeric() => char::from(letter).to_string(),
+        byte => format!("\\{byte:03o}"),
+    };
+    format!(".asciz \"{}\"\n", String::from_iter((0..count).map(spell)))
+}
+
+/// As in debug information: each one's size waits for the layout.
+fn distances(_: &mut Rng, count: usize) -> String {
+    let entry =
+        |n| format!(".long .Lend{n}-.Lstart{n}\n.Lstart{n}:\n.uleb128 .Lend{n}-.Lstart{n}\n.Lend{n}:\n");
+    (0..count).map(entry).collect()
 }

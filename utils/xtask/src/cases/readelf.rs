@@ -1,4 +1,4 @@
-//! A small object, metadata notes, and large tables in both styles.
+//! A small object, large tables in both styles, and the notes, headers and symbols of many files.
 
 use std::ffi::OsStr;
 
@@ -29,11 +29,21 @@ pub fn run(bench: &Bench) -> Result {
     }
 
     let files = bench.corpus_files();
-    let mut args: Vec<&dyn AsRef<OsStr>> = vec![&"--notes"];
-    args.extend(files.iter().step_by(20).map(|path| path as &dyn AsRef<OsStr>));
-    let name = format!("readelf --notes, {} shipped objects", args.len() - 1);
-    for cores in [Cores::One, Cores::All].into_iter().filter(|_| !files.is_empty()) {
-        bench.compare_alike(&name, cores, READELF, &args)?;
+    let objdump = ("objdump", "llvm-objdump");
+    let jobs = [
+        (READELF, "--notes", 20),
+        (READELF, "-h", 2),
+        (objdump, "-x", 2),
+        (objdump, "-tC", 20),
+        (READOBJ, "-sC", 20),
+    ];
+    for (tools, flag, step) in jobs.into_iter().filter(|_| !files.is_empty()) {
+        let mut args: Vec<&dyn AsRef<OsStr>> = vec![&flag];
+        args.extend(files.iter().step_by(step).map(|path| path as &dyn AsRef<OsStr>));
+        let name = format!("{} {flag}, {} shipped files", tools.0, args.len() - 1);
+        for cores in [Cores::One, Cores::All] {
+            bench.compare_alike(&name, cores, tools, &args)?;
+        }
     }
     Ok(())
 }
