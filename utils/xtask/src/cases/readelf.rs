@@ -28,7 +28,8 @@ pub fn run(bench: &Bench) -> Result {
         }
     }
 
-    let files = bench.corpus_files();
+    let mut files = bench.corpus_files();
+    files.retain(|path| path.extension() == Some("co".as_ref()));
     let objdump = ("objdump", "llvm-objdump");
     let jobs = [
         (READELF, "--notes", 20),
@@ -40,7 +41,7 @@ pub fn run(bench: &Bench) -> Result {
     for (tools, flag, step) in jobs.into_iter().filter(|_| !files.is_empty()) {
         let mut args: Vec<&dyn AsRef<OsStr>> = vec![&flag];
         args.extend(files.iter().step_by(step).map(|path| path as &dyn AsRef<OsStr>));
-        let name = format!("{} {flag}, {} shipped files", tools.0, args.len() - 1);
+        let name = format!("{} {flag}, {} shipped objects", tools.0, args.len() - 1);
         for cores in [Cores::One, Cores::All] {
             bench.compare_alike(&name, cores, tools, &args)?;
         }
