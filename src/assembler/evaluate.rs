@@ -56,8 +56,23 @@ impl From<i64> for Value {
 }
 
 impl Assembler<'_> {
+    #[inline]
     pub(crate) fn value_of(&self, expression: &Expression, labels: Labels) -> Result<Value, Failure> {
-        Evaluation { assembler: self, labels, variables: None }.value(expression, 0)
+        let mut evaluation = Evaluation { assembler: self, labels, variables: None };
+        // Debug information is full of distances between two labels, and each is evaluated several times.
+        let is_label = |symbol| !matches!(self.symbols[symbol].definition, Definition::Variable { .. });
+        if let Expression::Operation(operation) = expression
+            && let Form::Binary(
+                Binary::Subtract,
+                [Expression::Symbol(end, None), Expression::Symbol(start, None)],
+            ) = operation.form
+            && is_label(start)
+            && is_label(end)
+        {
+            let unknown = Value { plus: Some((end, None)), minus: Some(start), constant: 0 };
+            return Ok(evaluation.distance(start, end).map_or(unknown, Value::from));
+        }
+        evaluation.value(expression, 0)
     }
 
     /// The value of an expression in a directive, if it is known at this point of the source.
