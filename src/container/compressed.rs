@@ -188,9 +188,13 @@ impl CompressedBundle {
         hasher.finish()
     }
 
+    pub(super) fn has_hash(&self) -> bool {
+        self.hash != 0
+    }
+
     /// Compares the hash of the decompressed bytes with the header's, if it has one.
-    pub(crate) fn verify(&self, hash: u64) -> Result<(), String> {
-        if self.hash != 0 && self.hash != hash {
+    pub(crate) fn verify(&self, hash: impl FnOnce() -> u64) -> Result<(), String> {
+        if self.has_hash() && self.hash != hash() {
             return Err("the decompressed bundle does not match its hash".to_owned());
         }
         Ok(())

@@ -184,7 +184,7 @@ impl Iterator for Entries {
                 Some(Piece::Ready(item)) => return Some(item),
                 Some(Piece::Unopened(file)) => self.put_first(open(file)),
                 Some(Piece::Hashing(path, bundle, hasher)) => {
-                    if let Err(cause) = bundle.verify(hasher.finish()) {
+                    if let Err(cause) = bundle.verify(|| hasher.finish()) {
                         self.pieces.push_front(damaged(&path, Some(bundle.offset()), cause));
                     }
                 }
@@ -313,7 +313,7 @@ fn unpack(
 ) -> Vec<Piece> {
     let Piece::Packed(path, file, bundle) = packed else { return vec![packed] };
     let (key, offset) = ((path.clone(), bundle.offset()), Some(bundle.offset()));
-    let mut hasher = hasher.map(|new| new(&bundle));
+    let mut hasher = hasher.filter(|_| bundle.has_hash()).map(|new| new(&bundle));
     let mut watch = |bytes: &[u8]| hasher.iter_mut().for_each(|hasher| hasher.add(bytes));
     let remembered = memory.and_then(|memory| memory.lock().ok()?.1.get(&key).cloned());
     let remembered = remembered.inspect(|(plain, _)| watch(plain));

@@ -113,7 +113,7 @@ fn recompressed(file: &[u8], entry: &Entry, depth: usize, object: &[u8]) -> Resu
     let end = depth.checked_sub(1).map_or(file.len(), |outer| layers[outer].range.end);
     thread::scope(|scope| {
         // The new hash must not vouch for old damage. The two hashes take longest, so this one starts first.
-        let soundness = parallel::aside(scope, || packed.verify(CompressedBundle::hash_of(old)));
+        let soundness = parallel::aside(scope, || packed.verify(|| CompressedBundle::hash_of(old)));
         let new = climb(old, &layers[depth + 1..], true, Change::of_entry(entry, object))?
             .widened(old, &(0..old.len()))
             .bytes;

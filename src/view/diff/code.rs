@@ -132,14 +132,16 @@ pub(super) fn compare(sides: [&Side<'_>; 2], options: Options) -> Outcome {
     // An insertion changes the strides of the branches around it, so they count only if nothing else does.
     let reads_alike = old.iter().map(|row| &row.key).eq(new.iter().map(|row| &row.key));
     // Then each instruction has its partner too. Stripping a name, or moving data, changes nothing.
-    let tables = |(old, new): (&Row, &Row)| match old.base.zip(new.base) {
-        Some(bases) => tables::meant(sides.map(|side| side.build), bases.into()),
-        None => Some(Vec::new()),
-    };
-    let refers_elsewhere = |(old, new): (&Row, &Row)| match (old.name(), new.name()) {
-        _ if tables((old, new)).is_none() => true,
-        (Some(old), Some(new)) => old != new,
-        _ => old.line.referent.is_some() != new.line.referent.is_some(),
+    let mut tables = Vec::new();
+    let refers_elsewhere = |(old, new): (&Row, &Row)| {
+        if let Some(bases) = old.base.zip(new.base) {
+            let Some(meant) = tables::meant(sides.map(|side| side.build), bases.into()) else { return true };
+            tables.extend(meant);
+        }
+        match (old.name(), new.name()) {
+            (Some(old), Some(new)) => old != new,
+            _ => old.line.referent.is_some() != new.line.referent.is_some(),
+        }
     };
     let [old_keys, new_keys] = if reads_alike {
         let is_changed = Vec::from_iter(old.iter().zip(&new).map(refers_elsewhere));
@@ -154,7 +156,6 @@ pub(super) fn compare(sides: [&Side<'_>; 2], options: Options) -> Outcome {
         let referents = old.iter().zip(&new).filter_map(|(old, new)| {
             Some(([sides[0].outside(old)?, sides[1].outside(new)?], new.shown_referent()?.to_owned()))
         });
-        let tables = old.iter().zip(&new).filter_map(tables).flatten();
         return Outcome::Alike(referents.chain(tables).collect());
     }
     if !options.shows_code {

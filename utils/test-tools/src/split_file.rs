@@ -1,12 +1,12 @@
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use clap::{CommandFactory, Parser};
-use gfxobj_tool::{Context, OutputFile, Status, Tool, describe_io_error, parse_args};
+use gfxobj_tool::{Contents, Context, OutputFile, Status, Tool, describe_io_error, parse_args};
 
 /// `gfxobj split-file`.
 pub const SPLIT_FILE: Tool =
@@ -108,12 +108,8 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
 /// A test that runs again finds its parts there, and replacing a file costs several times as much as reading it.
 fn renew_if_same(path: &Path, text: &[u8]) -> bool {
     fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() == text.len() as u64)
-        && fs::File::open(path).is_ok_and(|mut file| {
-            let mut older = vec![0; text.len()];
-            file.read_exact(&mut older).is_ok()
-                && older == text
-                && file.set_modified(SystemTime::now()).is_ok()
-        })
+        && Contents::open(path).is_ok_and(|older| *older == *text)
+        && fs::File::open(path).and_then(|file| file.set_modified(SystemTime::now())).is_ok()
 }
 
 fn required<'a>(arg: Option<&'a OsString>, what: &str) -> Result<&'a Path, String> {
