@@ -403,6 +403,16 @@ impl<'a> Assembler<'a> {
         }
     }
 
+    /// Prints an expression between other text. Debug information is mostly these, so they go without `core::fmt`.
+    #[inline]
+    pub(crate) fn echo_expression(&mut self, before: &[&str], expression: &Expression, after: &str) {
+        if let Some(Printer { text, .. }) = &mut self.printer {
+            before.iter().for_each(|piece| text.extend_from_slice(piece.as_bytes()));
+            expression.print(&|symbol| self.symbols.name(symbol), text);
+            text.extend_from_slice(after.as_bytes());
+        }
+    }
+
     /// llvm-mc keeps empty lines, and adds one after some directives unless a comment follows them.
     pub(crate) fn echo_blank_line(&mut self, tokens: &Lexer<'_>) {
         if tokens.is(Token::End) && matches!(tokens.text(), [] | [b'\n' | b'\r', ..]) {
@@ -413,7 +423,7 @@ impl<'a> Assembler<'a> {
     /// The expression as text.
     pub(crate) fn shown(&self, expression: &Expression) -> String {
         let mut text = Vec::with_capacity(128);
-        expression.print(&|symbol| &self.symbols[symbol].name, &mut text);
+        expression.print(&|symbol| self.symbols.name(symbol), &mut text);
         String::from_utf8(text).unwrap_or_else(|error| lossy(error.as_bytes()).into_owned())
     }
 

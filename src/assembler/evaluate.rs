@@ -58,21 +58,7 @@ impl From<i64> for Value {
 impl Assembler<'_> {
     #[inline]
     pub(crate) fn value_of(&self, expression: &Expression, labels: Labels) -> Result<Value, Failure> {
-        let mut evaluation = Evaluation { assembler: self, labels, variables: None };
-        // Debug information is full of distances between two labels, and each is evaluated several times.
-        let is_label = |symbol| !matches!(self.symbols[symbol].definition, Definition::Variable { .. });
-        if let Expression::Operation(operation) = expression
-            && let Form::Binary(
-                Binary::Subtract,
-                [Expression::Symbol(end, None), Expression::Symbol(start, None)],
-            ) = operation.form
-            && is_label(start)
-            && is_label(end)
-        {
-            let unknown = Value { plus: Some((end, None)), minus: Some(start), constant: 0 };
-            return Ok(evaluation.distance(start, end).map_or(unknown, Value::from));
-        }
-        evaluation.value(expression, 0)
+        Evaluation { assembler: self, labels, variables: None }.value(expression, 0)
     }
 
     /// The value of an expression in a directive, if it is known at this point of the source.
@@ -106,8 +92,18 @@ impl Evaluation<'_, '_> {
         match expression {
             Expression::Constant(value) => Ok((*value).into()),
             Expression::Symbol(symbol, specifier) => self.symbol(*symbol, *specifier, depth + 1),
+            Expression::Difference(end, start) => self.difference(*end, *start, depth + 1),
             Expression::Operation(operation) => self.operation(&operation.form, depth + 1),
         }
+    }
+
+    #[inline]
+    fn difference(&mut self, end: SymbolId, start: SymbolId, depth: u32) -> Result<Value, Failure> {
+        if [end, start].iter().any(|&symbol| self.assembler.symbols[symbol].is_variable()) {
+            return self.operation(&Form::Binary(Binary::Subtract, [end.into(), start.into()]), depth);
+        }
+        let unknown = Value { plus: Some((end, None)), minus: Some(start), constant: 0 };
+        Ok(self.distance(start, end).map_or(unknown, Value::from))
     }
 
     fn number(&mut self, expression: &Expression, depth: u32) -> Result<i64, Failure> {

@@ -74,15 +74,15 @@ impl Assembler<'_> {
     /// Turns each variable into a constant or a label. Another name for an undefined symbol stays as it is.
     fn settle_variables(&mut self) {
         for symbol in self.symbols.ids() {
-            let Definition::Variable { value: expression, position, redefinable } =
-                self.symbols[symbol].definition.clone()
+            let Definition::Variable { ref value, position, redefinable } = self.symbols[symbol].definition
             else {
                 continue;
             };
+            let expression = value.clone();
             let value = match self.value_of(&symbol.into(), Labels::LaidOut) {
                 Ok(value) => value,
                 // An error comes where it is used, if it is.
-                Err(Failure::NotRelocatable) if self.symbols[symbol].is_temporary() => continue,
+                Err(Failure::NotRelocatable) if self.symbols[symbol].is_temporary => continue,
                 Err(failure) => {
                     self.error(&self.explain(failure, position, "expression could not be evaluated"));
                     0.into()
@@ -109,7 +109,7 @@ impl Assembler<'_> {
         let message = match failure {
             Failure::NotRelocatable => otherwise.to_owned(),
             Failure::Cycle(symbol) => {
-                format!("cyclic dependency detected for symbol '{}'", lossy(&self.symbols[symbol].name))
+                format!("cyclic dependency detected for symbol '{}'", lossy(self.symbols.name(symbol)))
             }
             Failure::TooDeep => {
                 format!("symbols depend on each other more than {} levels deep", limits::EVALUATION_DEPTH)
@@ -148,7 +148,7 @@ impl Assembler<'_> {
                 }
                 Some(_) => return error("Cannot represent a difference across sections".to_owned()),
                 None => {
-                    let name = lossy(&self.symbols[minus].name);
+                    let name = lossy(self.symbols.name(minus));
                     return error(format!(
                         "symbol '{name}' can not be undefined in a subtraction expression"
                     ));
@@ -170,12 +170,12 @@ impl Assembler<'_> {
         }
 
         let kind = match (specifier, field.size(), is_relative) {
-            _ if entry.is_undefined() && (field.size() < 4 || entry.is_temporary()) => {
-                return error(format!("undefined label '{}'", lossy(&entry.name)));
+            _ if entry.is_undefined() && (field.size() < 4 || entry.is_temporary) => {
+                return error(format!("undefined label '{}'", lossy(self.symbols.name(symbol))));
             }
             _ if field == Field::Branch => RelocationKind::REL16,
             (_, ..4, _) => return error("no relocation fits a field of this size".to_owned()),
-            _ if matches!(&*entry.name, b"SCRATCH_RSRC_DWORD0" | b"SCRATCH_RSRC_DWORD1") => {
+            _ if matches!(self.symbols.name(symbol), b"SCRATCH_RSRC_DWORD0" | b"SCRATCH_RSRC_DWORD1") => {
                 RelocationKind::ABS32_LO
             }
             (Some(specifier), ..) => relocation_of(specifier),
@@ -222,12 +222,11 @@ impl Assembler<'_> {
         symbol_references(sections).for_each(|&mut symbol| needed[symbol] = true);
         self.weaken_referenced();
         let extension = self.extension.map(|extension| extension.borrow());
-        let is_asked_for =
-            |entry: &Entry| extension.as_ref().is_some_and(|extension| extension.needs_label(&entry.name));
+        let is_asked_for = |symbol| {
+            extension.as_ref().is_some_and(|extension| extension.needs_label(self.symbols.name(symbol)))
+        };
         let mut listed: Vec<_> = (self.symbols.ids().zip(&needed))
-            .filter(|&(symbol, &needed)| {
-                needed || is_listed(&self.symbols[symbol]) || is_asked_for(&self.symbols[symbol])
-            })
+            .filter(|&(symbol, &needed)| needed || is_listed(&self.symbols[symbol]) || is_asked_for(symbol))
             .map(|(symbol, _)| (self.symbols[symbol].rank.unwrap_or(u32::MAX), symbol))
             .collect();
         listed.sort_unstable();
@@ -254,8 +253,8 @@ impl Assembler<'_> {
     }
 
     fn export(&mut self, symbol: SymbolId) -> Symbol {
-        let size = self.symbols[symbol].size.clone().map_or(Ok(0), |(size, position)| {
-            self.number(&size).ok_or_else(|| SyntaxError::new(position, "Size expression must be absolute."))
+        let size = self.symbols[symbol].size.as_deref().map_or(Ok(0), |(size, position)| {
+            self.number(size).ok_or_else(|| SyntaxError::new(*position, "Size expression must be absolute."))
         });
         let size = self.check(size).unwrap_or(0) as u64;
         let entry = &self.symbols[symbol];
@@ -267,21 +266,21 @@ impl Assembler<'_> {
         };
         let is_defined = matches!(home, Home::Section(_) | Home::Absolute);
         Symbol {
-            name: entry.name.to_vec(),
+            name: self.symbols.name(symbol).to_vec(),
             home,
             value,
             size,
             binding: entry.binding.unwrap_or(if is_defined { elf::STB_LOCAL } else { elf::STB_GLOBAL }),
             kind: entry.kind,
             visibility: entry.visibility,
-            temporary: entry.is_temporary(),
+            temporary: entry.is_temporary,
         }
     }
 }
 
 fn is_listed(entry: &Entry) -> bool {
-    let is_alias = matches!(entry.definition, Definition::Variable { .. }) && entry.constant().is_none();
-    entry.rank.is_some() && !entry.is_temporary() && !is_alias
+    let is_alias = entry.is_variable() && entry.constant().is_none();
+    entry.rank.is_some() && !entry.is_temporary && !is_alias
 }
 
 fn symbol_references(sections: &mut [Section]) -> impl Iterator<Item = &mut usize> {

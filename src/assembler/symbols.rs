@@ -1,8 +1,7 @@
 //! Symbols: labels, variables, and what directives say of them.
 
 use std::hash::BuildHasher;
-use std::ops::{Index, IndexMut};
-use std::rc::Rc;
+use std::ops::{Index, IndexMut, Range};
 
 use foldhash::HashMap;
 use gfxobj_syntax::expression::{Expression, RegisterCounts, Specifier, SymbolId, Symbols};
@@ -17,18 +16,19 @@ use crate::{Assembler, Home, Result, lossy};
 
 #[derive(Clone, Default)]
 pub(crate) struct Entry {
-    pub name: Rc<[u8]>,
+    /// In the table's `names`.
+    name: Range<usize>,
     pub definition: Definition,
     pub binding: Option<SymbolBind>,
     pub kind: SymbolType,
     pub visibility: SymbolVisibility,
-    pub size: Option<(Expression, Position)>,
+    pub size: Option<Box<(Expression, Position)>>,
     /// Its rank in the object's symbol table, which it gets when a statement first uses or defines it.
     pub rank: Option<u32>,
     /// Whether an expression holds it, so that a new value needs a new entry.
     referenced: bool,
-    /// Whether a later entry took its name, or it never had one.
-    hidden: bool,
+    /// Whether it stays out of the symbol table, unless a relocation needs it.
+    pub is_temporary: bool,
 }
 
 #[derive(Clone, Default)]
@@ -58,6 +58,7 @@ struct LocalLabel {
 #[derive(Default)]
 pub(crate) struct SymbolTable {
     entries: Vec<Entry>,
+    names: Vec<u8>,
     /// With their names' hashes, so that growing it reads no name.
     by_name: HashTable<(u32, SymbolId)>,
     hasher: foldhash::fast::RandomState,
@@ -75,9 +76,8 @@ pub(crate) struct SymbolTable {
 }
 
 impl Entry {
-    /// Whether it stays out of the symbol table, unless a relocation needs it.
-    pub fn is_temporary(&self) -> bool {
-        self.hidden || self.name.starts_with(b".L")
+    pub fn is_variable(&self) -> bool {
+        matches!(self.definition, Definition::Variable { .. })
     }
 
     pub fn is_undefined(&self) -> bool {
@@ -109,48 +109,66 @@ impl SymbolTable {
         (0..self.entries.len() as u32).map(SymbolId)
     }
 
+    #[inline]
+    pub fn name(&self, symbol: SymbolId) -> &[u8] {
+        &self.names[self[symbol].name.clone()]
+    }
+
     pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
-        self.named(name).or_else(|| self.named(&unescaped(name)?))
+        let named = |name: &[u8]| self.named(name, self.hash(name));
+        named(name).or_else(|| named(&unescaped(name)?))
     }
 
     #[inline]
-    fn named(&self, name: &[u8]) -> Option<SymbolId> {
-        let hash = self.hasher.hash_one(name) as u32;
-        let is_it = |&(own, symbol): &(u32, SymbolId)| own == hash && *self[symbol].name == *name;
+    fn hash(&self, name: &[u8]) -> u32 {
+        self.hasher.hash_one(name) as u32
+    }
+
+    #[inline]
+    fn named(&self, name: &[u8], hash: u32) -> Option<SymbolId> {
+        let is_it = |&(own, symbol): &(u32, SymbolId)| own == hash && self.name(symbol) == name;
         self.by_name.find(widened(hash), is_it).map(|&(_, symbol)| symbol)
     }
 
     #[inline]
     pub fn constant(&self, name: &[u8]) -> Option<i64> {
-        self[self.named(name)?].constant()
+        self[self.named(name, self.hash(name))?].constant()
     }
 
     #[inline]
     pub fn intern(&mut self, name: &[u8]) -> SymbolId {
-        self.find(name).unwrap_or_else(|| {
-            self.add_named(Entry {
-                name: unescaped(name).map_or_else(|| name.into(), Rc::from),
-                ..Entry::default()
-            })
+        let hash = self.hash(name);
+        self.named(name, hash).unwrap_or_else(|| match unescaped(name) {
+            Some(name) => {
+                let hash = self.hash(&name);
+                self.named(&name, hash).unwrap_or_else(|| self.add_named(&name, hash))
+            }
+            None => self.add_named(name, hash),
         })
     }
 
-    fn add_named(&mut self, entry: Entry) -> SymbolId {
-        let (hash, symbol) = (self.hasher.hash_one(&*entry.name) as u32, self.add(entry));
-        let name = |symbol: SymbolId| &self.entries[symbol.0 as usize].name;
-        let is_namesake = |&(own, other): &(u32, SymbolId)| own == hash && name(other) == name(symbol);
-        self.by_name.entry(widened(hash), is_namesake, |&(own, _)| widened(own)).insert((hash, symbol));
+    fn add_named(&mut self, name: &[u8], hash: u32) -> SymbolId {
+        let symbol = self.unlisted(name);
+        self.by_name.insert_unique(widened(hash), (hash, symbol), |&(own, _)| widened(own));
         symbol
     }
 
+    #[inline]
     fn add(&mut self, entry: Entry) -> SymbolId {
         self.entries.push(entry);
         SymbolId(self.entries.len() as u32 - 1)
     }
 
     /// A symbol that no name finds.
+    #[inline]
     pub fn unlisted(&mut self, name: &[u8]) -> SymbolId {
-        self.add(Entry { name: name.into(), ..Entry::default() })
+        let start = self.names.len();
+        self.names.extend_from_slice(name);
+        self.add(Entry {
+            name: start..self.names.len(),
+            is_temporary: name.starts_with(b".L"),
+            ..Entry::default()
+        })
     }
 
     /// A symbol whose name serves only the text output.
@@ -186,8 +204,12 @@ impl SymbolTable {
             return symbol;
         }
         let successor = Entry { referenced: false, ..entry.clone() };
-        entry.hidden = true;
-        self.add_named(successor)
+        entry.is_temporary = true;
+        let (hash, successor) = (self.hash(self.name(symbol)), self.add(successor));
+        if let Some(listed) = self.by_name.find_mut(widened(hash), |&(_, other)| other == symbol) {
+            listed.1 = successor;
+        }
+        successor
     }
 
     /// The label that `number:` is about to define.
@@ -223,12 +245,12 @@ impl Assembler<'_> {
             Definition::Undefined => label,
             Definition::Variable { redefinable: true, .. } => self.succeed(label),
             _ => {
-                let name = lossy(&self.symbols[label].name);
+                let name = lossy(self.symbols.name(label));
                 return Err(SyntaxError::new(position, format!("symbol '{name}' is already defined")));
             }
         };
         self.symbols.rank(label).definition = Definition::Label(self.sections.here());
-        echo!(self, "{}:", self.shown(&label.into()));
+        self.echo_expression(&[], &label.into(), ":\n");
         Ok(())
     }
 
@@ -315,11 +337,7 @@ impl Symbols for Assembler<'_> {
     #[inline]
     fn evaluate(&self, expression: &Expression) -> Option<i64> {
         match *expression {
-            Expression::Symbol(symbol, _)
-                if !matches!(self.symbols[symbol].definition, Definition::Variable { .. }) =>
-            {
-                None
-            }
+            Expression::Symbol(symbol, _) if !self.symbols[symbol].is_variable() => None,
             _ => self.value_of(expression, Labels::Unplaced).ok()?.absolute(),
         }
     }

@@ -307,7 +307,7 @@ impl Assembler<'_> {
             if matches!(definition, Definition::Undefined) { elf::STB_GLOBAL } else { elf::STB_LOCAL };
         let entry = &mut self.symbols[descriptor];
         (entry.binding, entry.visibility) = (Some(binding.unwrap_or(by_default)), visibility);
-        (entry.kind, entry.size) = (elf::STT_OBJECT, Some(((Descriptor::SIZE as i64).into(), at)));
+        (entry.kind, entry.size) = (elf::STT_OBJECT, Some(Box::new(((Descriptor::SIZE as i64).into(), at))));
         if visibility == elf::STV_DEFAULT {
             self.symbols[code].visibility = elf::STV_PROTECTED;
         }

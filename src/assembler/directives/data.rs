@@ -52,7 +52,7 @@ impl Assembler<'_> {
             Expression::Constant(value) if fits(value, size.into()) => self.integer(value, size),
             Expression::Constant(_) => return Err(SyntaxError::new(position, "out of range literal value")),
             value => {
-                echo!(self, "\t{}\t{}", directive_for(size), self.shown(&value));
+                self.echo_expression(&["\t", directive_for(size), "\t"], &value, "\n");
                 self.start_data();
                 self.emit_field(Field::Data(size), value, position);
             }
@@ -108,12 +108,7 @@ impl Assembler<'_> {
 
     #[inline]
     pub(super) fn integer(&mut self, value: i64, size: u8) {
-        if let Some(printer) = &mut self.printer {
-            // Debug information is mostly these, so they go without `core::fmt`.
-            for piece in ["\t", directive_for(size), "\t", itoa::Buffer::new().format(value), "\n"] {
-                printer.text.extend_from_slice(piece.as_bytes());
-            }
-        }
+        self.echo_expression(&["\t", directive_for(size), "\t"], &value.into(), "\n");
         self.emit(&value.to_le_bytes()[..size.into()]);
     }
 
@@ -139,7 +134,7 @@ impl Assembler<'_> {
         if value.constant().is_some() {
             self.bytes(&bytes);
         } else {
-            echo!(self, "\t.{}leb128 {}", if signed { 's' } else { 'u' }, self.shown(&value));
+            self.echo_expression(&[if signed { "\t.sleb128 " } else { "\t.uleb128 " }], &value, "\n");
             self.symbols.rank_all_in(&value);
             self.emit(&bytes);
         }

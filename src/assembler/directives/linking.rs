@@ -70,7 +70,8 @@ impl Assembler<'_> {
         replaced: &mut HashMap<usize, usize>,
     ) -> std::result::Result<(), String> {
         let original = self.symbols[version.symbol].clone();
-        let (is_defined, shown) = (!original.is_undefined(), lossy(&original.name));
+        let (is_defined, shown) =
+            (!original.is_undefined(), lossy(self.symbols.name(version.symbol)).into_owned());
         let name = version.name.replacen("@@@", if is_defined { "@@" } else { "@" }, 1);
         if !is_defined && name.contains("@@") {
             return Err(format!("default version symbol {name} must be defined"));
@@ -116,9 +117,11 @@ impl Assembler<'_> {
                 let (section, offset) = (this.sections.current_section(), this.sections.bytes().len() as i64);
                 for (symbol, position) in ends {
                     let entry = this.symbols.rank(symbol);
-                    if entry.is_temporary() && entry.is_undefined() {
-                        let message =
-                            format!("Reference to undefined temporary symbol `{}`", lossy(&entry.name));
+                    if entry.is_temporary && entry.is_undefined() {
+                        let message = format!(
+                            "Reference to undefined temporary symbol `{}`",
+                            lossy(this.symbols.name(symbol))
+                        );
                         this.error(&SyntaxError::new(position, message));
                     }
                     let (offset, kind, value) = (offset.into(), RelocationKind::NONE, symbol.into());

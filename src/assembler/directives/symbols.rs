@@ -75,7 +75,7 @@ impl Assembler<'_> {
         self.list(tokens, |this, tokens| {
             let position = tokens.position();
             let symbol = this.symbol_operand(tokens)?;
-            if directive == "globl" && this.symbols[symbol].is_temporary() {
+            if directive == "globl" && this.symbols[symbol].is_temporary {
                 return Err(SyntaxError::new(position, "non-local symbol required"));
             }
             echo!(this, "\t.{directive}\t{}", this.name_of(symbol));
@@ -94,7 +94,7 @@ impl Assembler<'_> {
             return Ok(());
         }
         let name = gfxobj_elf_names::SYMBOL_BINDINGS.name(binding.0.into()).unwrap_or_default();
-        let message = format!("{} changed binding to {name}", lossy(&entry.name));
+        let message = format!("{} changed binding to {name}", lossy(self.symbols.name(symbol)));
         if binding != elf::STB_WEAK {
             return Err(SyntaxError::new(at, message));
         }
@@ -141,7 +141,7 @@ impl Assembler<'_> {
         let size = self.expression(tokens)?;
         echo!(self, "\t.size\t{}, {}", self.name_of(symbol), self.shown(&size));
         self.sources.keep();
-        self.symbols[symbol].size = Some((size, position));
+        self.symbols[symbol].size = Some(Box::new((size, position)));
         Ok(())
     }
 
@@ -194,7 +194,7 @@ impl Assembler<'_> {
         position: Position,
     ) -> Result {
         let entry = &mut self.symbols[symbol];
-        let earlier_size = entry.size.as_ref().and_then(|(size, _)| size.constant());
+        let earlier_size = entry.size.as_deref().and_then(|(size, _)| size.constant());
         match entry.definition {
             Definition::Undefined => {}
             Definition::Placed { home: earlier, value }
@@ -202,7 +202,7 @@ impl Assembler<'_> {
             _ => return Err(SyntaxError::new(position, "invalid symbol redefinition")),
         }
         entry.definition = Definition::Placed { home, value: alignment };
-        (entry.kind, entry.size) = (elf::STT_OBJECT, Some((size.into(), position)));
+        (entry.kind, entry.size) = (elf::STT_OBJECT, Some(Box::new((size.into(), position))));
         Ok(())
     }
 

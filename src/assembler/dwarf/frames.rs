@@ -37,7 +37,7 @@ impl Assembler<'_> {
 
     /// Frames of one kind share a CIE.
     fn kind_of(&self, frame: &Frame) -> impl Ord + use<> {
-        let named = |pointer: Pointer| (self.symbols[pointer.symbol].name.clone(), pointer.encoding);
+        let named = |pointer: Pointer| (self.symbols.name(pointer.symbol).to_vec(), pointer.encoding);
         (frame.personality.map(named), frame.lsda.map(|lsda| lsda.encoding), frame.common)
     }
 

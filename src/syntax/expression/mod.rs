@@ -28,7 +28,9 @@ pub enum Expression {
     Constant(i64),
     /// A symbol's value, or what the specifier makes of it.
     Symbol(SymbolId, Option<Specifier>),
-    /// An operator or a function, with its operands.
+    /// The first symbol minus the second. Debug information is full of these.
+    Difference(SymbolId, SymbolId),
+    /// Any other operator or a function, with its operands.
     Operation(Arc<Operation>),
 }
 
@@ -172,7 +174,11 @@ pub struct RegisterCounts {
 
 impl Expression {
     /// An expression that computes `form`.
+    #[inline]
     pub fn operation(form: Form) -> Self {
+        if let Form::Binary(Binary::Subtract, [Self::Symbol(end, None), Self::Symbol(start, None)]) = form {
+            return Self::Difference(end, start);
+        }
         let depth = form.operands().iter().map(Self::depth).max().unwrap_or(0).saturating_add(1);
         Self::Operation(Arc::new(Operation { form, depth }))
     }
@@ -192,7 +198,7 @@ impl Expression {
         if let Self::Constant(value) = *self { Some(value) } else { None }
     }
 
-    /// What it computes, if it is an operation.
+    /// What it computes, if it is an [`Operation`].
     pub fn form(&self) -> Option<&Form> {
         if let Self::Operation(operation) = self { Some(&operation.form) } else { None }
     }
@@ -202,6 +208,7 @@ impl Expression {
         match self {
             Self::Constant(_) => {}
             Self::Symbol(symbol, _) => visit(*symbol),
+            Self::Difference(end, start) => [*end, *start].into_iter().for_each(visit),
             Self::Operation(operation) => {
                 operation.form.operands().iter().for_each(|operand| operand.for_each_symbol(visit));
             }
@@ -209,7 +216,11 @@ impl Expression {
     }
 
     fn depth(&self) -> u16 {
-        if let Self::Operation(operation) = self { operation.depth } else { 0 }
+        match self {
+            Self::Constant(_) | Self::Symbol(..) => 0,
+            Self::Difference(..) => 1,
+            Self::Operation(operation) => operation.depth,
+        }
     }
 }
 

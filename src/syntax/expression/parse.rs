@@ -243,6 +243,7 @@ impl Parser<'_, '_> {
         Expression::Constant(value)
     }
 
+    #[inline]
     fn operation(&self, form: Form) -> Parsed {
         let operation = Expression::operation(form);
         if operation.depth() > DEEPEST_EXPRESSION { Err(self.too_deep()) } else { Ok(operation) }
@@ -291,6 +292,10 @@ fn specified(expression: &Expression, specifier: Specifier) -> Option<Expression
         Expression::Constant(_) => expression.clone(),
         Expression::Symbol(_, Some(_)) => return None,
         Expression::Symbol(symbol, None) => Expression::Symbol(*symbol, Some(specifier)),
+        Expression::Difference(end, start) => {
+            let with_specifier = |symbol: &_| Expression::Symbol(*symbol, Some(specifier));
+            with_specifier(end).binary(Binary::Subtract, with_specifier(start))
+        }
         Expression::Operation(operation) => Expression::operation(match &operation.form {
             Form::Unary(operator, operand) => Form::Unary(*operator, inner(operand)?),
             Form::Binary(operator, [left, right]) => Form::Binary(*operator, [inner(left)?, inner(right)?]),

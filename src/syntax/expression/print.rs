@@ -8,18 +8,23 @@ impl Expression {
     /// Appends the expression; `name_of` names its symbols.
     pub fn print<'a>(&self, name_of: &dyn Fn(SymbolId) -> &'a [u8], out: &mut Vec<u8>) {
         let operand = |operand: &Self, bare: bool, out: &mut Vec<u8>| {
-            let enclosed = !bare && matches!(operand.form(), Some(Form::Binary(..)));
+            let enclosed = !bare && operand.infix().is_some();
             out.extend(enclosed.then_some(b'('));
             operand.print(name_of, out);
             out.extend(enclosed.then_some(b')'));
         };
         match self {
-            Self::Constant(value) => drop(write!(out, "{value}")),
+            Self::Constant(value) => out.extend_from_slice(itoa::Buffer::new().format(*value).as_bytes()),
             Self::Symbol(symbol, specifier) => {
                 print_name(name_of(*symbol), out);
                 if let Some(specifier) = specifier {
                     let _ = write!(out, "@{}", specifier.name());
                 }
+            }
+            Self::Difference(end, start) => {
+                print_name(name_of(*end), out);
+                out.push(b'-');
+                print_name(name_of(*start), out);
             }
             Self::Operation(operation) => match &operation.form {
                 Form::Unary(operator, inner) => {
@@ -27,8 +32,7 @@ impl Expression {
                     operand(inner, false, out);
                 }
                 Form::Binary(operator, [left, right]) => {
-                    let continues_sum = matches!(left.form(), Some(Form::Binary(inner, _)) if inner.is_sum());
-                    operand(left, operator.is_sum() && continues_sum, out);
+                    operand(left, operator.is_sum() && left.infix().is_some_and(Binary::is_sum), out);
                     if *operator != Binary::Add || right.constant().is_none_or(|value| value >= 0) {
                         out.extend_from_slice(operator.sign().as_bytes());
                     }
@@ -43,6 +47,14 @@ impl Expression {
                     out.push(b')');
                 }
             },
+        }
+    }
+
+    fn infix(&self) -> Option<Binary> {
+        match (self, self.form()) {
+            (Self::Difference(..), _) => Some(Binary::Subtract),
+            (_, Some(Form::Binary(operator, _))) => Some(*operator),
+            _ => None,
         }
     }
 }

@@ -285,6 +285,11 @@ impl<'a> Lexer<'a> {
                 (self.token, length, self.value) = number::scan(rest);
                 length
             }
+            // Directives and local labels.
+            Token::Invalid if matches!(rest, [b'.', b'a'..=b'z' | b'L', ..]) => {
+                self.token = Token::Identifier;
+                name_length(rest)
+            }
             Token::Invalid => return self.scan_other(),
             _ => 1,
         };

@@ -68,7 +68,7 @@ impl Reader<'_, '_> {
             Expression::Constant(_) => {
                 return Err(SyntaxError::new(position, "expected a 16-bit signed jump offset"));
             }
-            Expression::Operation(_) => {
+            Expression::Difference(..) | Expression::Operation(_) => {
                 return Err(SyntaxError::new(position, "expected an absolute expression or a label"));
             }
             label => self.keep(label),
