@@ -5,6 +5,7 @@
 
 mod elf;
 mod kernels;
+mod symbols;
 mod tables;
 mod versions;
 
@@ -20,7 +21,8 @@ pub use gfxobj_elf_names::{
     ELFOSABI_AMDGPU_HSA, ELFOSABI_AMDGPU_MESA3D, ELFOSABI_AMDGPU_PAL, STT_AMDGPU_HSA_KERNEL,
 };
 pub use kernels::{Kernel, KernelHeader, Place};
-pub use tables::{DynamicEntry, Note, Relocation, Symbol};
+pub use symbols::{Symbol, SymbolTable};
+pub use tables::{DynamicEntry, Note, Relocation};
 pub use versions::Version;
 
 /// What is wrong with a file, and where.

@@ -1,33 +1,10 @@
-//! Symbols, relocations, notes and the dynamic table.
+//! Relocations, notes and the dynamic table.
 
-use object::read::elf::{Crel, CrelIterator, Dyn, NoteIterator, Sym};
-use object::{Endianness, Pod, U32, elf};
+use object::read::elf::{Crel, CrelIterator, Dyn, NoteIterator};
+use object::{Endianness, Pod, elf};
 
-use crate::elf::{Class, Room, by_class};
-use crate::{Elf, Error, Result, Section, string_at};
-
-/// An entry of a symbol table.
-#[derive(Clone, Copy, Debug)]
-pub struct Symbol<'data> {
-    /// As stored, so perhaps mangled.
-    pub name: &'data [u8],
-    /// `st_name`.
-    pub name_offset: u32,
-    /// An address; in a relocatable file, an offset into the section.
-    pub value: u64,
-    /// In bytes; 0 if it is not known.
-    pub size: u64,
-    /// Function, object and so on.
-    pub kind: elf::SymbolType,
-    /// Local, global or weak.
-    pub binding: elf::SymbolBind,
-    /// `st_other`, which holds the visibility.
-    pub other: elf::SymbolOther,
-    /// `st_shndx` as stored, which tells undefined, absolute and common symbols apart.
-    pub raw_section: elf::SymbolSection,
-    /// The index of the section that defines the symbol. A damaged file may not have that many.
-    pub section: Option<usize>,
-}
+use crate::elf::{Class, by_class};
+use crate::{Elf, Error, Result, Section};
 
 /// An entry of a relocation section.
 #[derive(Clone, Copy, Debug)]
@@ -65,40 +42,6 @@ pub struct DynamicEntry {
 }
 
 impl<'data> Elf<'data> {
-    /// The symbols of `.symtab`, or of `.dynsym` in a stripped file; by index, starting with the null one.
-    pub fn symbols(&self) -> Result<Vec<Symbol<'data>>> {
-        let table = self.section_by_kind(elf::SHT_SYMTAB).filter(|table| table.size > table.entry_size);
-        let table = table.or_else(|| self.section_by_kind(elf::SHT_DYNSYM));
-        table.map_or(Ok(Vec::new()), |table| self.symbols_in(table))
-    }
-
-    /// The symbols of one table, by index.
-    pub fn symbols_in(&self, table: &Section<'_>) -> Result<Vec<Symbol<'data>>> {
-        let names = self.contents(self.linked(table, table.link)?)?;
-        by_class!(self, symbols(table, Some(names)))
-    }
-
-    /// The same with empty names, which a damaged string table cannot stop.
-    pub fn unnamed_symbols_in(&self, table: &Section<'_>) -> Result<Vec<Symbol<'data>>> {
-        by_class!(self, symbols(table, None))
-    }
-
-    /// Refuses, as [`symbols_in`](Self::symbols_in) does, `names` that overlap so that they add up to too much.
-    pub fn check_name_sizes(table: &Section<'_>, symbols: &[Symbol<'_>], names: &[u8]) -> Result<()> {
-        let mut room = Room::for_names(names);
-        let mut all = symbols.iter().filter_map(|symbol| string_at(names, symbol.name_offset.into()));
-        all.try_for_each(|name| room.take(name, table.offset))
-    }
-
-    /// The symbols that a relocation section's entries refer to.
-    pub fn symbols_for(&self, relocations: &Section<'_>) -> Result<Vec<Symbol<'data>>> {
-        let table = self.linked(relocations, relocations.link)?;
-        match table.kind {
-            elf::SHT_SYMTAB | elf::SHT_DYNSYM => self.symbols_in(table),
-            _ => Ok(Vec::new()),
-        }
-    }
-
     /// The sections that hold relocations. Each one's `info` is the index of the section that they patch.
     pub fn relocation_sections(&self) -> impl Iterator<Item = &Section<'data>> {
         self.sections
@@ -182,48 +125,6 @@ impl<'data> Elf<'data> {
             )
         })
     }
-}
-
-fn symbols<'data, C: Class>(
-    elf: &Elf<'data>,
-    table: &Section<'_>,
-    names: Option<&'data [u8]>,
-) -> Result<Vec<Symbol<'data>>> {
-    let endianness = elf.header.endianness;
-    let extends =
-        |other: &&Section<'_>| other.kind == elf::SHT_SYMTAB_SHNDX && other.link as usize == table.index;
-    let large_indexes: &[U32<Endianness>] =
-        elf.sections.iter().find(extends).map_or(Ok(&[][..]), |section| elf.entries(section))?;
-    let entries = elf.entries::<C::Sym>(table)?;
-    let mut symbols = Vec::with_capacity(entries.len());
-    let mut room = Room::for_names(names.unwrap_or_default());
-    for (index, raw) in entries.iter().enumerate() {
-        let name_offset = raw.st_name(endianness);
-        let name =
-            names.map_or(Some(&[][..]), |names| string_at(names, name_offset.into())).ok_or_else(|| {
-                let offset = table.offset + (index * size_of::<C::Sym>()) as u64;
-                Error::at(offset, format!("the name of symbol {index} lies outside the string table"))
-            })?;
-        room.take(name, table.offset)?;
-        let raw_section = raw.st_shndx(endianness);
-        let section = match raw_section {
-            elf::SHN_XINDEX => large_indexes.get(index).map(|large| large.get(endianness) as usize),
-            elf::SymbolSection(0 | 0xff00..) => None,
-            elf::SymbolSection(index) => Some(index.into()),
-        };
-        symbols.push(Symbol {
-            name,
-            name_offset,
-            value: raw.st_value(endianness).into(),
-            size: raw.st_size(endianness).into(),
-            kind: raw.st_type(),
-            binding: raw.st_bind(),
-            other: raw.st_other(),
-            raw_section,
-            section,
-        });
-    }
-    Ok(symbols)
 }
 
 fn relocations<C: Class>(elf: &Elf<'_>, section: &Section<'_>) -> Result<Vec<Relocation>> {

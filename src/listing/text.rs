@@ -6,6 +6,9 @@ use std::io::Write;
 
 use gfxobj_syntax::hex_digits;
 
+/// Text is handed on in pieces of about this size, which stay in the processor's cache.
+pub const PIECE_SIZE: usize = 64 << 10;
+
 /// Something to print. Integers are decimal, and a tuple is its parts in a row.
 pub trait Text {
     fn write(&self, out: &mut Vec<u8>);

@@ -24,7 +24,7 @@ pub struct Listed<'data> {
     pub section: Section<'data>,
     pub bytes: &'data [u8],
     /// By their offsets into the section.
-    pub relocations: Vec<RelocationLine>,
+    pub relocations: Vec<RelocationLine<'data>>,
 }
 
 pub struct Block<'a> {

@@ -79,7 +79,7 @@ pub fn disassemble_raw(
 }
 
 fn listed_sections<'data>(object: &CodeObject<'data>, options: &Options) -> Result<Vec<Listed<'data>>> {
-    let mut reader = RelocationReader::new(object, options);
+    let mut reader = RelocationReader::new(object);
     let mut tables = reader.by_target(|_| options.parts.relocations)?;
     tables.sort_unstable_by_key(|group| group.0);
     let mut sections = Vec::new();

@@ -11,6 +11,7 @@ use super::comment::write_comment;
 use super::labels::{Label, Labels, plain_label_at};
 use super::quick_lines::{QuickLines, Stretch};
 use super::{Dialect, Options};
+use crate::listing::text::Text;
 
 /// A shorter run of zeroes is listed like other code.
 const SHORTEST_SKIPPED: usize = 8;
@@ -141,7 +142,7 @@ impl<'a> CodeWriter<'a> {
                         lister.address_width
                     );
                 }
-                out.extend([line.kind.as_bytes(), b"\t", &line.value, b"\n"].concat());
+                (line.kind, "\t", line.value(lister.options), "\n").write(out);
             }
         }
         cursor

@@ -1,14 +1,14 @@
 //! Symbol tables and relocations.
 
-use std::collections::HashMap;
-use std::io::Write;
+use std::collections::hash_map::Entry;
 
+use foldhash::HashMap;
 use gfxobj_code_object::constants as elf;
-use gfxobj_code_object::{Elf, Relocation, Section, Symbol};
+use gfxobj_code_object::{Elf, Relocation, Section, Symbol, SymbolTable};
 use gfxobj_elf_names as names;
 
 use super::{Error, Options, Output, Result, address_width};
-use crate::listing::text::{Hex, Left, Text};
+use crate::listing::text::{Hex, Left, PIECE_SIZE, Text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Table {
@@ -100,7 +100,7 @@ fn flag_letters(symbol: &Symbol<'_>, table: Table) -> [u8; 8] {
 /// For each dynamic symbol, its version: in brackets unless it is the default one of a definition.
 fn version_column(elf: &Elf<'_>) -> Result<Vec<Vec<u8>>> {
     const HIDDEN: u16 = 0x8000;
-    let mut versions = HashMap::new();
+    let mut versions = HashMap::default();
     for section in &elf.sections {
         versions.extend(elf.versions_in(section)?.into_iter().map(|version| (version.index, version)));
     }
@@ -112,23 +112,34 @@ fn version_column(elf: &Elf<'_>) -> Result<Vec<Vec<u8>>> {
     Ok(elf.symbol_versions()?.into_iter().map(text).collect())
 }
 
-/// A relocation as text.
-pub struct RelocationLine {
+/// A relocation with the names that it is printed with.
+pub struct RelocationLine<'data> {
     pub offset: u64,
     pub kind: &'static str,
-    pub value: Vec<u8>,
+    symbol: &'data [u8],
+    addend: i64,
 }
 
-/// Reads relocation sections, and each symbol table that they refer to only once.
+impl RelocationLine<'_> {
+    pub fn value(&self, options: &Options) -> impl Text {
+        let sign = if self.addend < 0 { "-0x" } else { "+0x" };
+        (
+            options.spelling(self.symbol),
+            (self.addend != 0).then_some((sign, Hex(self.addend.unsigned_abs(), 1))),
+        )
+    }
+}
+
+/// Reads relocation sections, and finds each symbol table that they refer to only once.
 pub struct RelocationReader<'a, 'data> {
     elf: &'a Elf<'data>,
-    options: &'a Options,
-    symbols: HashMap<u32, Vec<Symbol<'data>>>,
+    /// With their names, by their sections' indices.
+    symbols: HashMap<u32, Option<(&'data [u8], SymbolTable<'data>)>>,
 }
 
 impl<'a, 'data> RelocationReader<'a, 'data> {
-    pub fn new(elf: &'a Elf<'data>, options: &'a Options) -> Self {
-        Self { elf, options, symbols: HashMap::new() }
+    pub fn new(elf: &'a Elf<'data>) -> Self {
+        Self { elf, symbols: HashMap::default() }
     }
 
     /// The relocation sections among `tables` by the index of the section that they patch, in file order.
@@ -137,7 +148,7 @@ impl<'a, 'data> RelocationReader<'a, 'data> {
         tables: impl Fn(&Section<'_>) -> bool,
     ) -> Result<Vec<(usize, Vec<&'a Section<'data>>)>> {
         let mut groups: Vec<(usize, Vec<_>)> = Vec::new();
-        let mut positions = HashMap::new();
+        let mut positions = HashMap::default();
         for table in self.elf.relocation_sections().filter(|table| table.size > 0 && tables(table)) {
             let target = table.info as usize;
             if target >= self.elf.sections.len() {
@@ -155,45 +166,45 @@ impl<'a, 'data> RelocationReader<'a, 'data> {
         Ok(groups)
     }
 
-    pub fn read(&mut self, tables: &[&Section<'_>]) -> Result<Vec<RelocationLine>> {
-        let mut lines = Vec::new();
+    pub fn read(&mut self, tables: &[&Section<'_>]) -> Result<Vec<RelocationLine<'data>>> {
+        let (elf, mut lines) = (self.elf, Vec::new());
         for table in tables {
-            if !self.symbols.contains_key(&table.link) {
-                self.symbols.insert(table.link, self.elf.symbols_for(table)?);
-            }
-            for relocation in self.elf.relocations_in(table)? {
-                lines.push(self.line(table, relocation)?);
+            let symbols = match self.symbols.entry(table.link) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(place) => *place.insert(match elf.symbol_section_for(table)? {
+                    Some(section) => Some((elf.symbol_names(section)?, elf.symbol_table(section)?)),
+                    None => None,
+                }),
+            };
+            let name = |index| {
+                let symbol = symbols.map_or(Ok(None), |(names, symbols)| symbols.named(index, names))?;
+                symbol.map(|symbol| name_of(elf, &symbol)).ok_or_else(|| {
+                    Error::Input(format!(
+                        "{} refers to symbol {index}, which does not exist",
+                        table.describe()
+                    ))
+                })
+            };
+            let relocations = elf.relocations_in(table)?;
+            lines.reserve(relocations.len());
+            for Relocation { offset, kind, symbol, addend } in relocations {
+                let kind = names::relocation_name(elf.header.machine.0, kind).unwrap_or("Unknown");
+                let symbol = if symbol == 0 { b"*ABS*" } else { name(symbol)? };
+                lines.push(RelocationLine { offset, kind, symbol, addend });
             }
         }
         Ok(lines)
     }
-
-    fn line(&self, table: &Section<'_>, relocation: Relocation) -> Result<RelocationLine> {
-        let Relocation { offset, kind, symbol, addend } = relocation;
-        let mut value = match self.symbols.get(&table.link).and_then(|symbols| symbols.get(symbol)) {
-            _ if symbol == 0 => b"*ABS*".to_vec(),
-            Some(symbol) => self.options.spelling(name_of(self.elf, symbol)).into_owned(),
-            None => {
-                let table = table.describe();
-                return Err(Error::Input(format!("{table} refers to symbol {symbol}, which does not exist")));
-            }
-        };
-        if addend != 0 {
-            write!(value, "{}{:#x}", if addend < 0 { '-' } else { '+' }, addend.unsigned_abs())?;
-        }
-        let kind = names::relocation_name(self.elf.header.machine.0, kind).unwrap_or("Unknown");
-        Ok(RelocationLine { offset, kind, value })
-    }
 }
 
 pub fn relocations(elf: &Elf<'_>, options: &Options, out: &mut dyn Output) -> Result {
-    let mut reader = RelocationReader::new(elf, options);
+    let mut reader = RelocationReader::new(elf);
     for (target, tables) in reader.by_target(|table| !table.is_allocated() && options.takes(table))? {
         let name = elf.sections.get(target).map_or(&[][..], |section| section.name);
         out.write_all(&[b"\nRELOCATION RECORDS FOR [", name, b"]:\n"].concat())?;
         let mut lines = reader.read(&tables)?;
         lines.retain(|line| (options.start()..=options.stop()).contains(&line.offset));
-        relocation_table(elf, &lines, out)?;
+        relocation_table(elf, &lines, options, out)?;
     }
     Ok(())
 }
@@ -210,15 +221,24 @@ pub fn dynamic_relocations(elf: &Elf<'_>, options: &Options, out: &mut dyn Outpu
         return Ok(());
     }
     writeln!(out, "\nDYNAMIC RELOCATION RECORDS")?;
-    relocation_table(elf, &RelocationReader::new(elf, options).read(&tables)?, out)
+    relocation_table(elf, &RelocationReader::new(elf).read(&tables)?, options, out)
 }
 
-fn relocation_table(elf: &Elf<'_>, lines: &[RelocationLine], out: &mut dyn Output) -> Result {
+fn relocation_table(
+    elf: &Elf<'_>,
+    lines: &[RelocationLine<'_>],
+    options: &Options,
+    out: &mut dyn Output,
+) -> Result {
     let width = address_width(elf);
-    let mut text = Vec::new();
+    let mut text = Vec::with_capacity(1024);
     (Left(width, "OFFSET"), " ", Left(24, "TYPE"), " VALUE\n").write(&mut text);
-    for RelocationLine { offset, kind, value } in lines {
-        (Hex(*offset, width), " ", Left(24, kind), " ", &value[..], "\n").write(&mut text);
+    for line in lines {
+        (Hex(line.offset, width), " ", Left(24, line.kind), " ", line.value(options), "\n").write(&mut text);
+        if text.len() >= PIECE_SIZE {
+            out.write_all(&text)?;
+            text.clear();
+        }
     }
     Ok(out.write_all(&text)?)
 }

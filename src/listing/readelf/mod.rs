@@ -16,6 +16,7 @@ mod pen;
 mod relocations;
 mod sections;
 mod segments;
+mod symbol_names;
 mod symbols;
 #[cfg(test)]
 mod tests;

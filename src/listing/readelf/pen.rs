@@ -6,10 +6,7 @@ use std::fmt::Display;
 use gfxobj_elf_names::Constant;
 
 use super::{Output, Severity};
-use crate::listing::text::{HexRow, Printable, Text, UpperHex, llvm_hex, numbered, put_spaces};
-
-/// Text is handed on in pieces of about this size, which stay in the processor's cache.
-const PIECE_SIZE: usize = 64 << 10;
+use crate::listing::text::{HexRow, PIECE_SIZE, Printable, Text, UpperHex, llvm_hex, numbered, put_spaces};
 
 /// Writes an indented line with a [`Pen`].
 macro_rules! say {

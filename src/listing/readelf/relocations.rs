@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
-use gfxobj_code_object::{Relocation, Section, constants as elf};
+use gfxobj_code_object::{Relocation, Section, SymbolTable, constants as elf};
 use gfxobj_elf_names as names;
 
 use super::pen::{row, say};
-use super::symbols::Table;
+use super::symbol_names::SymbolNames;
+use super::symbols::{Table, readable};
 use super::{File, Pen};
 use crate::listing::text::{Hex, llvm_hex, numbered};
 
@@ -32,7 +33,13 @@ pub fn list(file: &File<'_>, out: &mut Pen<'_>) {
 /// Keeps the symbol table, which most sections share.
 pub struct Lister<'f, 'a> {
     file: &'f File<'a>,
-    table: Option<Table<'f, 'a>>,
+    linked: Option<Linked<'f, 'a>>,
+}
+
+struct Linked<'f, 'a> {
+    link: u32,
+    symbols: Option<SymbolTable<'a>>,
+    names: SymbolNames<'f, 'a>,
 }
 
 struct Target<'a> {
@@ -42,7 +49,7 @@ struct Target<'a> {
 
 impl<'f, 'a> Lister<'f, 'a> {
     pub fn new(file: &'f File<'a>) -> Self {
-        Self { file, table: None }
+        Self { file, linked: None }
     }
 
     /// Lists one section; nothing if it is of another type.
@@ -92,9 +99,14 @@ impl<'f, 'a> Lister<'f, 'a> {
 
     fn target(&mut self, link: u32, index: usize, out: &mut Pen<'_>) -> Option<Target<'a>> {
         let section = self.file.sections.get(link as usize).filter(|_| link != 0 && index != 0)?;
-        self.table.take_if(|table| table.section.index != section.index);
-        let table = self.table.get_or_insert_with(|| Table::read(self.file, section, out));
-        Some(Target { value: table.symbols.get(index)?.value, name: table.name(index, out) })
+        self.linked.take_if(|linked| linked.link != link);
+        let linked = self.linked.get_or_insert_with(|| Linked {
+            link,
+            symbols: readable(self.file, section, self.file.symbol_table(section), out),
+            names: SymbolNames::read(self.file, section, out),
+        });
+        let symbol = linked.symbols.as_ref()?.unnamed(index)?;
+        Some(Target { value: symbol.value, name: linked.names.of(index, &symbol, out) })
     }
 
     fn packed_entries(&self, section: &Section<'_>, entries: &[(u64, Vec<u64>)], out: &mut Pen<'_>) {

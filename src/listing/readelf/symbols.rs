@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use gfxobj_code_object::{Section, Symbol, constants as elf, string_at};
+use gfxobj_code_object::{Result, Section, Symbol, constants as elf};
 use gfxobj_elf_names as names;
 
-use super::file::{UNREADABLE, lossy};
+use super::file::UNREADABLE;
 use super::pen::{by_name, row, say};
-use super::versions::SymbolVersions;
+use super::symbol_names::SymbolNames;
 use super::{File, Pen};
 use crate::listing::text::{Hex, Right, numbered};
 
@@ -49,41 +49,26 @@ pub fn check_index_tables(file: &File<'_>, out: &mut Pen<'_>) {
 
 pub struct Table<'f, 'a> {
     file: &'f File<'a>,
-    pub section: Section<'a>,
+    section: Section<'a>,
     pub symbols: Vec<Symbol<'a>>,
-    strings: Option<&'a [u8]>,
-    versions: SymbolVersions<'a>,
+    names: SymbolNames<'f, 'a>,
+}
+
+/// What was read of a symbol table, or else a warning.
+pub fn readable<T>(
+    file: &File<'_>,
+    section: &Section<'_>,
+    symbols: Result<T>,
+    out: &mut Pen<'_>,
+) -> Option<T> {
+    out.check(format_args!("unable to read symbols from the {}", file.describe(section)), symbols)
 }
 
 impl<'f, 'a> Table<'f, 'a> {
     pub fn read(file: &'f File<'a>, section: &'f Section<'a>, out: &mut Pen<'_>) -> Self {
-        let what = file.describe(section);
-        let symbols = out
-            .check(format_args!("unable to read symbols from the {what}"), file.unnamed_symbols_in(section));
-        let strings =
-            file.sections.get(section.link as usize).filter(|strings| strings.kind == elf::SHT_STRTAB);
-        let strings = strings.and_then(|strings| file.contents(strings).ok());
-        if strings.is_none() {
-            let link = section.link;
-            out.warn(format_args!(
-                "unable to get the string table for the {what}: section {link} is not a readable SHT_STRTAB"
-            ));
-        }
-        let versions = if section.kind == elf::SHT_DYNSYM {
-            SymbolVersions::read(file, out)
-        } else {
-            Default::default()
-        };
-        Self { file, section: *section, symbols: symbols.unwrap_or_default(), strings, versions }
-            .with_bounded_names(out)
-    }
-
-    fn with_bounded_names(mut self, out: &mut Pen<'_>) -> Self {
-        self.strings = self.strings.filter(|strings| {
-            let sizes = gfxobj_code_object::Elf::check_name_sizes(&self.section, &self.symbols, strings);
-            out.check("unable to read the symbols' names", sizes).is_some()
-        });
-        self
+        let symbols = readable(file, section, file.unnamed_symbols_in(section), out).unwrap_or_default();
+        let names = SymbolNames::read(file, section, out).bounded(section, &symbols, out);
+        Self { file, section: *section, symbols, names }
     }
 
     /// The dynamic symbols of a file without section headers. The hash table tells how many there are.
@@ -94,39 +79,13 @@ impl<'f, 'a> Table<'f, 'a> {
         let size = u64::from(count) * if file.header.is_64_bit { 24 } else { 16 };
         let section = Section { offset: file.dynamic_offset(elf::DT_SYMTAB)?, size, ..Section::default() };
         let symbols = out.check("unable to read the dynamic symbols", file.unnamed_symbols_in(&section))?;
-        let strings = file.dynamic_strings(&file.dynamic_entries().ok()?);
-        Some(Self { file, section, symbols, strings, versions: Default::default() }.with_bounded_names(out))
+        let names = SymbolNames::of_image(file)?.bounded(&section, &symbols, out);
+        Some(Self { file, section, symbols, names })
     }
 
-    /// With its version; a section's symbol that has no name takes the section's.
     #[inline(always)]
     pub fn name(&self, index: usize, out: &mut Pen<'_>) -> Cow<'a, str> {
-        let (Some(symbol), Some(strings)) = (self.symbols.get(index), self.strings) else {
-            return UNREADABLE.into();
-        };
-        let Some(name) = string_at(strings, symbol.name_offset.into()) else {
-            let (offset, size) = (symbol.name_offset, strings.len());
-            out.warn(format_args!(
-                "st_name ({offset:#x}) is past the end of the string table of size {size:#x}"
-            ));
-            return UNREADABLE.into();
-        };
-        if name.is_empty() && symbol.kind == elf::STT_SECTION {
-            let Some(section) = symbol.section else { return UNREADABLE.into() };
-            let name = self.file.section_name_at(section, out);
-            return if name == UNREADABLE { format!("<section {section}>").into() } else { name };
-        }
-        let name = match self.file.options.demangle {
-            true => lossy(&gfxobj_demangle::demangle(name)).into_owned().into(),
-            false => lossy(name),
-        };
-        match self.versions.of(index) {
-            Some((version, is_default)) => {
-                let is_default = is_default && symbol.raw_section != elf::SHN_UNDEF;
-                format!("{name}{}{version}", if is_default { "@@" } else { "@" }).into()
-            }
-            None => name,
-        }
+        self.symbols.get(index).map_or(UNREADABLE.into(), |symbol| self.names.of(index, symbol, out))
     }
 
     pub fn list_within(&self, section: &Section<'_>, out: &mut Pen<'_>) {

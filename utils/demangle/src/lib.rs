@@ -20,29 +20,42 @@ mod types;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::hash::BuildHasher;
 use std::ops::Range;
 
+use foldhash::fast::FixedState;
 use parser::{Parser, Text};
+
+const RECENT_NAMES: usize = 256;
+const LONGEST_RECENT: usize = 64 << 10;
 
 /// The demangled name, or the symbol itself if it is not a mangled one.
 pub fn demangle(symbol: &[u8]) -> Cow<'_, [u8]> {
+    text(symbol).map_or(Cow::Borrowed(symbol), |text| text.into_bytes().into())
+}
+
+/// What [`parse`] gives as its text, but sooner.
+pub fn text(symbol: &[u8]) -> Option<String> {
     thread_local! {
-        /// The latest name and its text. A function's symbols follow each other: `.kd`, `.num_vgpr` and so on.
-        static LATEST: RefCell<(Vec<u8>, String)> = RefCell::default();
+        /// Names with their texts. Relocations repeat them, and so do a function's symbols: `.kd`, `.num_vgpr` and so on.
+        static RECENT: RefCell<[(Vec<u8>, String); RECENT_NAMES]> =
+            const { RefCell::new([const { (Vec::new(), String::new()) }; _]) };
     }
-    let spelt = |(name, text): &mut (Vec<u8>, String)| {
-        let suffix = match symbol.strip_prefix(&name[..]) {
-            Some(suffix @ ([] | [b'.', ..])) if !name.is_empty() => str::from_utf8(suffix).ok()?,
-            _ => {
-                let (parser, whole, _) = read(symbol)?;
-                symbol[..symbol.len() - parser.rest.len()].clone_into(name);
-                parser.read(whole.all()).clone_into(text);
-                parser.rest
-            }
-        };
-        Some(with_suffix(text, suffix).into_bytes())
-    };
-    LATEST.with_borrow_mut(spelt).map_or(Cow::Borrowed(symbol), Cow::Owned)
+    let mangled = symbol.strip_prefix(b"_Z")?;
+    let stem = &mangled[..memchr::memchr(b'.', mangled).unwrap_or(mangled.len())];
+    RECENT.with_borrow_mut(|recent| {
+        let (name, text) = &mut recent[FixedState::default().hash_one(stem) as usize % RECENT_NAMES];
+        if let Some(suffix @ ([] | [b'.', ..])) = symbol.strip_prefix(&name[..]) {
+            return Some(with_suffix(text, str::from_utf8(suffix).ok()?));
+        }
+        let (parser, whole, _) = read(symbol)?;
+        let whole = parser.read(whole.all());
+        if whole.len() <= LONGEST_RECENT {
+            symbol[..symbol.len() - parser.rest.len()].clone_into(name);
+            whole.clone_into(text);
+        }
+        Some(with_suffix(whole, parser.rest))
+    })
 }
 
 /// `None` if the symbol is not a mangled name, or its text would take megabytes.
