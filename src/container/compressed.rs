@@ -12,7 +12,7 @@ use zstd::stream::raw::{DParameter, Decoder, InBuffer, Operation, OutBuffer};
 use zstd::zstd_safe::DCtx;
 
 use super::entry::inside_compressed;
-use super::hash::Hasher;
+use super::md5::Md5;
 use super::scanner::{Scanner, subrange};
 use super::{Found, Layer, LayerKind, bundle};
 use crate::bytes::read;
@@ -183,9 +183,7 @@ impl CompressedBundle {
 
     /// What the header's `hash` should be for a plain bundle.
     pub fn hash_of(plain: &[u8]) -> u64 {
-        let mut hasher = Hasher::here();
-        hasher.add(plain);
-        hasher.finish()
+        Md5::new().finish_with(plain)
     }
 
     pub(super) fn has_hash(&self) -> bool {
@@ -193,8 +191,8 @@ impl CompressedBundle {
     }
 
     /// Compares the hash of the decompressed bytes with the header's, if it has one.
-    pub(crate) fn verify(&self, hash: impl FnOnce() -> u64) -> Result<(), String> {
-        if self.has_hash() && self.hash != hash() {
+    pub(crate) fn verify(&self, hash: u64) -> Result<(), String> {
+        if self.has_hash() && self.hash != hash {
             return Err("the decompressed bundle does not match its hash".to_owned());
         }
         Ok(())

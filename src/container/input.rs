@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use gfxobj_tool::{Contents, describe_io_error};
 use walkdir::WalkDir;
 
-use super::hash::Hasher;
+use super::hash::{Hash, Hasher};
 use super::scanner::subrange;
 use super::uri::{self, Slice};
 use super::{CompressedBundle, Damage, Entry, Found, bundle, scan};
@@ -172,7 +172,7 @@ enum Piece {
     Packed(Arc<Path>, Arc<Contents>, CompressedBundle),
     Unopened(File),
     /// After a bundle's entries, so that it is hashed while they are used.
-    Hashing(Arc<Path>, CompressedBundle, Hasher),
+    Hashing(Arc<Path>, CompressedBundle, Hash),
 }
 
 impl Iterator for Entries {
@@ -183,8 +183,8 @@ impl Iterator for Entries {
             match self.pieces.pop_front() {
                 Some(Piece::Ready(item)) => return Some(item),
                 Some(Piece::Unopened(file)) => self.put_first(open(file)),
-                Some(Piece::Hashing(path, bundle, hasher)) => {
-                    if let Err(cause) = bundle.verify(|| hasher.finish()) {
+                Some(Piece::Hashing(path, bundle, hash)) => {
+                    if let Err(cause) = bundle.verify(hash.value()) {
                         self.pieces.push_front(damaged(&path, Some(bundle.offset()), cause));
                     }
                 }
@@ -236,20 +236,20 @@ impl Entries {
             }
         }
         let mut unpacked = Vec::new();
-        let hasher = |bundle: &CompressedBundle| {
-            // More than a core's share would leave the others waiting.
-            let is_large = bundle.unpacked_size > SMALLEST_HASHED_ASIDE.max(size / parallel::cores() as u64);
-            if is_large { Hasher::aside() } else { Hasher::here() }
-        };
-        let hasher = self.verify_hashes.then_some(hasher);
+        // More than a core's share would leave the others waiting.
+        let most_hashed_later = self.verify_hashes.then(|| SMALLEST_HASHED_ASIDE.max(size / parallel::cores() as u64));
         let Ok(()) = parallel::map_in_order(
             batch,
-            |piece| unpack(piece, hasher, self.memory.get().map(Arc::as_ref)),
+            |piece| unpack(piece, most_hashed_later, self.memory.get().map(Arc::as_ref)),
             |pieces| {
                 unpacked.extend(pieces);
                 Ok::<(), Infallible>(())
             },
         );
+        Hash::settle(unpacked.iter_mut().filter_map(|piece| match piece {
+            Piece::Hashing(.., hash) => Some(hash),
+            _ => None,
+        }));
         self.put_first(unpacked);
     }
 }
@@ -306,15 +306,17 @@ fn piece(path: &Arc<Path>, backing: &Arc<Contents>, found: Found) -> Option<Piec
     })
 }
 
+/// With `most_hashed_later`, a bundle's hash is checked. A larger one is hashed as it is decompressed.
 fn unpack(
     packed: Piece,
-    hasher: Option<impl Fn(&CompressedBundle) -> Hasher>,
+    most_hashed_later: Option<u64>,
     memory: Option<&Memory>,
 ) -> Vec<Piece> {
     let Piece::Packed(path, file, bundle) = packed else { return vec![packed] };
     let (key, offset) = ((path.clone(), bundle.offset()), Some(bundle.offset()));
-    let mut hasher = hasher.filter(|_| bundle.has_hash()).map(|new| new(&bundle));
-    let mut watch = |bytes: &[u8]| hasher.iter_mut().for_each(|hasher| hasher.add(bytes));
+    let most_hashed_later = most_hashed_later.filter(|_| bundle.has_hash());
+    let hasher = most_hashed_later.filter(|&most| bundle.unpacked_size > most).and_then(|_| Hasher::start());
+    let mut watch = |bytes: &[u8]| hasher.iter().for_each(|hasher| hasher.add(bytes));
     let remembered = memory.and_then(|memory| memory.lock().ok()?.1.get(&key).cloned());
     let remembered = remembered.inspect(|(plain, _)| watch(plain));
     let unpack_and_remember = || {
@@ -332,7 +334,8 @@ fn unpack(
         Ok((plain, found)) => {
             let entries = found.into_iter().filter_map(|found| piece(&path, &plain, found));
             let mut pieces = Vec::from_iter(entries);
-            pieces.extend(hasher.map(|hasher| Piece::Hashing(path, bundle, hasher)));
+            let hash = most_hashed_later.map(|_| hasher.map_or(Hash::Due(plain), Hash::Coming));
+            pieces.extend(hash.map(|hash| Piece::Hashing(path, bundle, hash)));
             pieces
         }
         Err(cause) => vec![damaged(&path, offset, cause)],

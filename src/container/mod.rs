@@ -13,6 +13,7 @@ mod entry;
 mod hash;
 mod host;
 mod input;
+pub(crate) mod md5;
 mod offload_binary;
 mod scanner;
 #[cfg(test)]

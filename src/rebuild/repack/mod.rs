@@ -10,14 +10,13 @@ mod selector;
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::thread;
 
 use gfxobj_code_object::CodeObject;
 pub use selector::{Selector, loses_all_kernels};
 
 use crate::analysis::Target;
-use crate::container::{CompressedBundle, Entry, Found, Layer, LayerKind, scan};
-use crate::parallel;
+use crate::container::md5::hashes_of;
+use crate::container::{Entry, Found, Layer, LayerKind, scan};
 
 /// What follows a grown part moves by a multiple of this, which keeps its alignment.
 const PAGE: usize = 4096;
@@ -111,20 +110,13 @@ fn recompressed(file: &[u8], entry: &Entry, depth: usize, object: &[u8]) -> Resu
         return Err("the entry is not in this file".to_owned());
     };
     let end = depth.checked_sub(1).map_or(file.len(), |outer| layers[outer].range.end);
-    thread::scope(|scope| {
-        // The new hash must not vouch for old damage. The two hashes take longest, so this one starts first.
-        let soundness = parallel::aside(scope, || packed.verify(|| CompressedBundle::hash_of(old)));
-        let new = climb(old, &layers[depth + 1..], true, Change::of_entry(entry, object))?
-            .widened(old, &(0..old.len()))
-            .bytes;
-        let hash = || {
-            let new_hash = || CompressedBundle::hash_of(&new);
-            // Compressing keeps a core to itself, so without a third, one hash follows the other.
-            let early = (parallel::cores() > 2).then(new_hash);
-            soundness().map(|()| early.unwrap_or_else(new_hash))
-        };
-        bundle::compressed(file, &packed, &new, hash, end)
-    })
+    let new = climb(old, &layers[depth + 1..], true, Change::of_entry(entry, object))?.widened(old, &(0..old.len())).bytes;
+    // The new hash must not vouch for old damage.
+    let hash = || {
+        let [old_hash, new_hash] = hashes_of([old, &new]);
+        packed.verify(old_hash).map(|()| new_hash)
+    };
+    bundle::compressed(file, &packed, &new, hash, end)
 }
 
 /// Takes a change inside the last of `layers` out to all of `file`. `is_entry` if it is that of a bare object.
