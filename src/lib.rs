@@ -12,8 +12,6 @@ mod line_cache;
 
 // These serve the `gfxobj` program, and are no part of the API.
 #[doc(hidden)]
-pub mod parallel;
-#[doc(hidden)]
 pub mod selection;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

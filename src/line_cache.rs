@@ -1,6 +1,6 @@
 //! Instructions' text by their words. Compiled code repeats itself: most of it is found here.
 
-use crate::parallel;
+use gfxobj_tool::parallel;
 
 /// What all threads' caches may take together.
 const MEMORY_BUDGET: usize = 32 << 20;

@@ -8,9 +8,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser};
 use gfxobj::container::{Content, Entry, Input};
-use gfxobj::parallel;
 use gfxobj::view::{byte_size, counted, printable};
-use gfxobj_tool::{Contents, Context, StagedFile, Status, Tool, describe_io_error, parse_args};
+use gfxobj_tool::{Contents, Context, StagedFile, Status, Tool, describe_io_error, parallel, parse_args};
 
 use super::USAGE_STATUS;
 use super::survey::{InputFlags, Picked, Survey};

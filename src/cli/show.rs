@@ -4,10 +4,9 @@ use std::ffi::OsString;
 
 use clap::{ColorChoice, CommandFactory, Parser};
 use gfxobj::analysis::{Destinations, Program};
-use gfxobj::parallel;
 use gfxobj::view::counted;
 use gfxobj::view::show::{Live, Viewer};
-use gfxobj_tool::{Context, Status, Tool, parse_args};
+use gfxobj_tool::{Context, Status, Tool, parallel, parse_args};
 
 use super::USAGE_STATUS;
 use super::survey::{InputFlags, Picked, Survey};

@@ -12,11 +12,10 @@ use clap::Args;
 use gfxobj::analysis::{Program, Target};
 use gfxobj::code_object::CodeObject;
 use gfxobj::container::{Content, Damage, Entry, Input};
-use gfxobj::parallel;
 use gfxobj::selection::Selection;
 use gfxobj::view::kernel_table::Source;
 use gfxobj::view::{Format, counted};
-use gfxobj_tool::{Context, Status, describe_io_error};
+use gfxobj_tool::{Context, Status, describe_io_error, parallel};
 
 use super::editing::Held;
 use super::messages::{program_name, say};

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, SyncSender};
 use std::thread::{self, JoinHandle};
 
-use gfxobj_tool::Contents;
+use gfxobj_tool::{Contents, parallel};
 
 use super::md5::{Md5, hashes_of};
-use crate::parallel;
 
 const PIECE: usize = 128 << 10;
 /// Decompressing gets 32 MiB ahead, which leaves time to use the bundle before its hash is known.
@@ -62,7 +61,9 @@ impl Hash {
         let mut due = Vec::from_iter(hashes.filter(|hash| hash.due().is_some()));
         due.sort_by_key(|hash| std::cmp::Reverse(hash.due().map(<[u8]>::len)));
         let settle_pair = |pair: &mut [&mut Self]| {
-            let values = hashes_of([0, 1].map(|index| pair.get(index).and_then(|hash| hash.due()).unwrap_or_default()));
+            let values = hashes_of(
+                [0, 1].map(|index| pair.get(index).and_then(|hash| hash.due()).unwrap_or_default()),
+            );
             pair.iter_mut().zip(values).for_each(|(hash, value)| **hash = Self::Known(value));
         };
         let Ok(()) = parallel::map_in_order(due.chunks_mut(2), settle_pair, Ok::<(), Infallible>);

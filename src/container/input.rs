@@ -6,14 +6,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use gfxobj_tool::{Contents, describe_io_error};
+use gfxobj_tool::{Contents, describe_io_error, parallel};
 use walkdir::WalkDir;
 
 use super::hash::{Hash, Hasher};
 use super::scanner::subrange;
 use super::uri::{self, Slice};
 use super::{CompressedBundle, Damage, Entry, Found, bundle, scan};
-use crate::parallel;
 
 /// How many pieces are searched for further bundles to decompress alongside one.
 const LOOK_AHEAD: usize = 64;
@@ -237,7 +236,8 @@ impl Entries {
         }
         let mut unpacked = Vec::new();
         // More than a core's share would leave the others waiting.
-        let most_hashed_later = self.verify_hashes.then(|| SMALLEST_HASHED_ASIDE.max(size / parallel::cores() as u64));
+        let most_hashed_later =
+            self.verify_hashes.then(|| SMALLEST_HASHED_ASIDE.max(size / parallel::cores() as u64));
         let Ok(()) = parallel::map_in_order(
             batch,
             |piece| unpack(piece, most_hashed_later, self.memory.get().map(Arc::as_ref)),
@@ -307,11 +307,7 @@ fn piece(path: &Arc<Path>, backing: &Arc<Contents>, found: Found) -> Option<Piec
 }
 
 /// With `most_hashed_later`, a bundle's hash is checked. A larger one is hashed as it is decompressed.
-fn unpack(
-    packed: Piece,
-    most_hashed_later: Option<u64>,
-    memory: Option<&Memory>,
-) -> Vec<Piece> {
+fn unpack(packed: Piece, most_hashed_later: Option<u64>, memory: Option<&Memory>) -> Vec<Piece> {
     let Piece::Packed(path, file, bundle) = packed else { return vec![packed] };
     let (key, offset) = ((path.clone(), bundle.offset()), Some(bundle.offset()));
     let most_hashed_later = most_hashed_later.filter(|_| bundle.has_hash());

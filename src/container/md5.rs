@@ -9,7 +9,16 @@ const SHIFTS: [[u32; 4]; 4] = [[7, 12, 17, 22], [5, 9, 14, 20], [4, 11, 16, 23],
 /// Where each round starts in the block's words, and its stride.
 const WALKS: [(usize, usize); 4] = [(0, 1), (1, 5), (5, 3), (0, 7)];
 /// 2³² times the magnitude of the sine of 1, 2 and so on.
-const SINES: [u32; 64] = [0xd76aa478, 0xe8c7b756, 0x242070db, 0xc1bdceee, 0xf57c0faf, 0x4787c62a, 0xa8304613, 0xfd469501, 0x698098d8, 0x8b44f7af, 0xffff5bb1, 0x895cd7be, 0x6b901122, 0xfd987193, 0xa679438e, 0x49b40821, 0xf61e2562, 0xc040b340, 0x265e5a51, 0xe9b6c7aa, 0xd62f105d, 0x02441453, 0xd8a1e681, 0xe7d3fbc8, 0x21e1cde6, 0xc33707d6, 0xf4d50d87, 0x455a14ed, 0xa9e3e905, 0xfcefa3f8, 0x676f02d9, 0x8d2a4c8a, 0xfffa3942, 0x8771f681, 0x6d9d6122, 0xfde5380c, 0xa4beea44, 0x4bdecfa9, 0xf6bb4b60, 0xbebfbc70, 0x289b7ec6, 0xeaa127fa, 0xd4ef3085, 0x04881d05, 0xd9d4d039, 0xe6db99e5, 0x1fa27cf8, 0xc4ac5665, 0xf4292244, 0x432aff97, 0xab9423a7, 0xfc93a039, 0x655b59c3, 0x8f0ccc92, 0xffeff47d, 0x85845dd1, 0x6fa87e4f, 0xfe2ce6e0, 0xa3014314, 0x4e0811a1, 0xf7537e82, 0xbd3af235, 0x2ad7d2bb, 0xeb86d391];
+const SINES: [u32; 64] = [
+    0xd76aa478, 0xe8c7b756, 0x242070db, 0xc1bdceee, 0xf57c0faf, 0x4787c62a, 0xa8304613, 0xfd469501,
+    0x698098d8, 0x8b44f7af, 0xffff5bb1, 0x895cd7be, 0x6b901122, 0xfd987193, 0xa679438e, 0x49b40821,
+    0xf61e2562, 0xc040b340, 0x265e5a51, 0xe9b6c7aa, 0xd62f105d, 0x02441453, 0xd8a1e681, 0xe7d3fbc8,
+    0x21e1cde6, 0xc33707d6, 0xf4d50d87, 0x455a14ed, 0xa9e3e905, 0xfcefa3f8, 0x676f02d9, 0x8d2a4c8a,
+    0xfffa3942, 0x8771f681, 0x6d9d6122, 0xfde5380c, 0xa4beea44, 0x4bdecfa9, 0xf6bb4b60, 0xbebfbc70,
+    0x289b7ec6, 0xeaa127fa, 0xd4ef3085, 0x04881d05, 0xd9d4d039, 0xe6db99e5, 0x1fa27cf8, 0xc4ac5665,
+    0xf4292244, 0x432aff97, 0xab9423a7, 0xfc93a039, 0x655b59c3, 0x8f0ccc92, 0xffeff47d, 0x85845dd1,
+    0x6fa87e4f, 0xfe2ce6e0, 0xa3014314, 0x4e0811a1, 0xf7537e82, 0xbd3af235, 0x2ad7d2bb, 0xeb86d391,
+];
 
 pub struct Md5 {
     state: [u32; 4],
@@ -81,7 +90,11 @@ fn mix<const N: usize>(states: &mut [[u32; 4]; N], blocks: [&[u8; BLOCK]; N]) {
 }
 
 #[inline(always)]
-fn step<const ROUND: usize, const NUMBER: usize>(state: &mut [u32; 4], block: &[u8; BLOCK], sines: &[u32; 64]) {
+fn step<const ROUND: usize, const NUMBER: usize>(
+    state: &mut [u32; 4],
+    block: &[u8; BLOCK],
+    sines: &[u32; 64],
+) {
     let ([a, b, c, d], (start, stride)) = (*state, WALKS[ROUND]);
     let word = u32::from_le_bytes(block.as_chunks().0[(start + stride * NUMBER) % 16]);
     let early = a.wrapping_add(word).wrapping_add(sines[16 * ROUND + NUMBER]);
@@ -101,7 +114,13 @@ mod tests {
     #[test]
     fn digests_start_as_md5sum_prints_them() {
         // Around the sizes at which the padding needs another block.
-        let known = [(0, 0xd41d8cd98f00b204), (55, 0x6912ee65fff2d9f9), (56, 0x51fdd1acda72405d), (64, 0xb2d3f56bc197fd98), (1000, 0xcbecbdb0fdd5cec1)];
+        let known = [
+            (0, 0xd41d8cd98f00b204),
+            (55, 0x6912ee65fff2d9f9),
+            (56, 0x51fdd1acda72405d),
+            (64, 0xb2d3f56bc197fd98),
+            (1000, 0xcbecbdb0fdd5cec1),
+        ];
         for (size, start) in known {
             let message = Vec::from_iter((0..size).map(|index| index as u8));
             assert_eq!(Md5::new().finish_with(&message).swap_bytes(), start, "{size}");
@@ -112,7 +131,8 @@ mod tests {
     fn pairs_and_pieces_hash_as_whole_messages_do() {
         let mut random = fastrand::Rng::with_seed(1);
         for size in 0..300 {
-            let [left, right] = [size, random.usize(..300)].map(|size| Vec::from_iter((0..size).map(|_| random.u8(..))));
+            let [left, right] =
+                [size, random.usize(..300)].map(|size| Vec::from_iter((0..size).map(|_| random.u8(..))));
             let whole = [&left, &right].map(|message| Md5::new().finish_with(message));
             assert_eq!(hashes_of([&left, &right]), whole);
             let mut digest = Md5::new();

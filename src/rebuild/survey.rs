@@ -8,12 +8,12 @@ use gfxobj_code_object::{KernelHeader, Place};
 use gfxobj_descriptor::{Descriptor, KernelCode};
 use gfxobj_gpu::{Subtarget, WaveSize};
 use gfxobj_isa::{Instruction, InstructionSet, NOP, Traits, VgprBanks};
+use gfxobj_tool::parallel;
 
 use crate::analysis::usage::Usage;
 use crate::analysis::wave_sizes::WaveSizes;
 use crate::analysis::{Code, Extent, Program, Reference, without_padding};
 use crate::line_cache::{Key, LineCache};
-use crate::parallel;
 
 /// The bytes of code that a thread takes at a time.
 const BATCH_SIZE: u64 = 64 << 10;

@@ -9,13 +9,13 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use gfxobj_code_object::CodeObject;
+use gfxobj_tool::parallel;
 
 pub use names::{Name, Names};
 use pattern::Pattern;
 
 use crate::analysis::{Kernel, Program, Target};
 use crate::container::{Entry, Input};
-use crate::parallel;
 
 const MOST_SUGGESTIONS: usize = 5;
 

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use gfxobj_tool::parallel;
+
 use super::text::{byte_size, is_plain, printable};
-use crate::parallel;
 
 const ROWS_AT_A_TIME: usize = 512;
 /// Columns are dropped until the last one has this much room.

@@ -8,9 +8,8 @@ use std::io::{self, BufWriter, ErrorKind, Write};
 
 use clap::CommandFactory;
 use gfxobj::listing::readelf::{Output, Parts, Severity, Style};
-use gfxobj::parallel;
 use gfxobj::selection::Selection;
-use gfxobj_tool::{Contents, Context, Status, Tool, describe_io_error, parse_args};
+use gfxobj_tool::{Contents, Context, Status, Tool, describe_io_error, parallel, parse_args};
 
 use super::messages::{program_name, say};
 use flags::Flags;

@@ -11,10 +11,10 @@ use gfxobj_isa::InstructionSet;
 use gfxobj_syntax::clrx::{self, Outline, Printer, Style};
 use gfxobj_syntax::llvm::{self, Surroundings};
 use gfxobj_syntax::{Line, hex_digits};
+use gfxobj_tool::parallel;
 
 use super::page::{dump_bytes, name};
 use crate::line_cache::{Branch, Key, LineCache, SHORT_TEXT};
-use crate::parallel;
 
 /// Bytes of code. Their text stays within a core's own cache.
 const CHUNK_SIZE: usize = 16 << 10;

@@ -7,6 +7,7 @@ use gfxobj_code_object::{CodeObject, Place, Section};
 use gfxobj_descriptor::ListingOptions;
 use gfxobj_gpu::{Processor, Subtarget};
 use gfxobj_isa::InstructionSet;
+use gfxobj_tool::parallel;
 
 use super::blocks::{self, Block, CHUNK_SIZE, Chunk, Content, Listed, Style};
 use super::labels::Labels;
@@ -15,7 +16,6 @@ use super::source::SourceLines;
 use super::symbols::RelocationReader;
 use super::{Error, Options, Output, Result, address_width};
 use crate::analysis::wave_sizes::WaveSizes;
-use crate::parallel;
 
 /// How far before its start a chunk begins to decode, to fall into step with the instructions.
 const RUN_UP: usize = 128;

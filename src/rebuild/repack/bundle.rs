@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use flate2::write::ZlibEncoder;
+use gfxobj_tool::parallel;
 use zstd::zstd_safe::CParameter;
 
 use super::{Change, PAGE, too_large, zeros_after};
 use crate::bytes::{read, write};
 use crate::container::{BundleRow, CompressedBundle, Compression, LayerKind, bundle_rows};
-use crate::parallel;
 
 /// Each level is tried until the result fits where the old one was. The first is clang's.
 const ZSTD_LEVELS: [i32; 3] = [3, 9, 17];

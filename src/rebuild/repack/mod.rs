@@ -110,7 +110,9 @@ fn recompressed(file: &[u8], entry: &Entry, depth: usize, object: &[u8]) -> Resu
         return Err("the entry is not in this file".to_owned());
     };
     let end = depth.checked_sub(1).map_or(file.len(), |outer| layers[outer].range.end);
-    let new = climb(old, &layers[depth + 1..], true, Change::of_entry(entry, object))?.widened(old, &(0..old.len())).bytes;
+    let new = climb(old, &layers[depth + 1..], true, Change::of_entry(entry, object))?
+        .widened(old, &(0..old.len()))
+        .bytes;
     // The new hash must not vouch for old damage.
     let hash = || {
         let [old_hash, new_hash] = hashes_of([old, &new]);

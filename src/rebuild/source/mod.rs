@@ -23,13 +23,13 @@ use std::io::{self, Write};
 
 use gfxobj_code_object::CodeObject;
 use gfxobj_gpu::{Subtarget, WaveSize};
+use gfxobj_tool::parallel;
 
 use super::audit::audit;
 use super::elf::{Image, Placement, lift};
 use super::fingerprint::Rhythm;
 use super::survey::{Function, batches, size, survey};
 use crate::analysis::Program;
-use crate::parallel;
 use addresses::Addresses;
 use spans::{Kind, Span};
 

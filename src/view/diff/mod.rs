@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use gfxobj_descriptor::{Descriptor, Key};
 use gfxobj_isa::InstructionSet;
+use gfxobj_tool::parallel;
 
 use build::Build;
 use code::Outcome;
@@ -24,7 +25,6 @@ pub use write::{Style, write_json, write_page};
 
 use crate::analysis::{Kernel, Mix, Program, Resources, Target};
 use crate::container::Entry;
-use crate::parallel;
 use crate::selection::Name;
 
 /// What is kept of a kernel until it has a partner. Its code is decoded only if it may differ.

@@ -8,6 +8,7 @@ use std::convert::Infallible;
 use std::fmt::Write;
 use std::sync::Arc;
 
+use gfxobj_tool::parallel;
 use serde_json::{Value, json};
 
 use super::kernel_table::Row;
@@ -15,7 +16,6 @@ use super::printable;
 use super::text::markup;
 use crate::container::Entry;
 use crate::listing::objdump::SourceFiles;
-use crate::parallel;
 use crate::selection::Selection;
 
 /// A byte of code adds about twenty to the page.

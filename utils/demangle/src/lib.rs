@@ -38,8 +38,7 @@ pub fn demangle(symbol: &[u8]) -> Cow<'_, [u8]> {
 pub fn text(symbol: &[u8]) -> Option<String> {
     thread_local! {
         /// Names with their texts. Relocations repeat them, and so do a function's symbols: `.kd`, `.num_vgpr` and so on.
-        static RECENT: RefCell<[(Vec<u8>, String); RECENT_NAMES]> =
-            const { RefCell::new([const { (Vec::new(), String::new()) }; _]) };
+        static RECENT: RefCell<Vec<(Vec<u8>, String)>> = RefCell::new(vec![Default::default(); RECENT_NAMES]);
     }
     let mangled = symbol.strip_prefix(b"_Z")?;
     let stem = &mangled[..memchr::memchr(b'.', mangled).unwrap_or(mangled.len())];

@@ -1,6 +1,7 @@
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
 use std::process::{Command, ExitStatus, Stdio};
+use std::thread::{self, Builder};
 
 use clap::{CommandFactory, Parser};
 use gfxobj_tool::{Context, Environment, Status, Tool, describe_io_error, parse_args};
@@ -66,10 +67,11 @@ fn execute(program: &OsStr, args: &[OsString], context: &mut Context<'_>) -> io:
     command.env_clear().envs(context.env.to_map()).current_dir(context.resolve("."));
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-    std::thread::scope(|scope| {
-        scope.spawn(|| stdin.map(|mut pipe| io::copy(context.stdin, &mut pipe)));
-        scope.spawn(|| stderr.map(|mut pipe| io::copy(&mut pipe, context.stderr)));
+    let copied = thread::scope(|scope| {
+        Builder::new().spawn_scoped(scope, || stdin.map(|mut pipe| io::copy(context.stdin, &mut pipe)))?;
+        Builder::new().spawn_scoped(scope, || stderr.map(|mut pipe| io::copy(&mut pipe, context.stderr)))?;
         stdout.map(|mut pipe| io::copy(&mut pipe, context.stdout));
+        Ok(())
     });
-    child.wait()
+    copied.and(child.wait())
 }

@@ -1,18 +1,23 @@
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use clap::{CommandFactory, Parser};
-use gfxobj_tool::{Contents, Context, OutputFile, Status, Tool, describe_io_error, parse_args};
+use gfxobj_tool::{Contents, Context, OutputFile, Status, Tool, describe_io_error, parallel, parse_args};
 
 /// `gfxobj split-file`.
 pub const SPLIT_FILE: Tool =
     Tool { name: "split-file", links: &["split-file"], command: Flags::command, run };
 
 const DASHES: &[u8] = b"--- ";
+/// With less to write, starting threads costs more than they save.
+const FEWEST_SHARED_PARTS: usize = 64;
+const SMALLEST_SHARED_SIZE: usize = 4 << 20;
+/// One thread names the files, which is a third of the work.
+const MOST_CORES: usize = 4;
 
 /// Split a file into the parts that lines such as `#--- NAME` or `//--- NAME` begin
 #[derive(Parser)]
@@ -77,32 +82,38 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
     for path in parts.iter().filter(|_| is_rerun).map(|part| directory.join(&part.path)) {
         context.spare_input(input, &path).map_err(|error| about(&path, &describe_io_error(&error)))?;
     }
-    let is_crlf = memchr::memchr(b'\n', text).is_some_and(|end| text[..end].ends_with(b"\r"));
-    let (mut made, mut line_at) = (None, line_counter(text));
-    for part in &parts {
-        let padding = if is_crlf { "\r\n" } else { "\n" }.repeat(if flags.leading_lines {
-            line_at(part.offset)
-        } else {
-            0
-        });
-        let mut write = || {
-            let folder = part.path.parent().unwrap_or(Path::new(""));
-            if made.replace(folder) != Some(folder) {
-                fs::create_dir_all(target.join(folder))?;
-            }
-            let path = target.join(&part.path);
-            if is_rerun && padding.is_empty() && renew_if_same(&path, part.text) {
-                return Ok(());
-            }
-            let mut file = OutputFile::create(&path)?;
-            file.reserve(padding.len() + part.text.len());
-            file.write_all(padding.as_bytes())?;
-            file.write_all(part.text)?;
-            file.commit()
-        };
-        write().map_err(|error| about(&directory.join(&part.path), &describe_io_error(&error)))?;
+    let blame = |part: &Part<'_>, error| about(&directory.join(&part.path), &describe_io_error(&error));
+    let mut made = None;
+    for (part, folder) in parts.iter().filter_map(|part| Some((part, part.path.parent()?))) {
+        if made.replace(folder) != Some(folder) {
+            fs::create_dir_all(target.join(folder)).map_err(|error| blame(part, error))?;
+        }
     }
-    Ok(())
+    let is_crlf = memchr::memchr(b'\n', text).is_some_and(|end| text[..end].ends_with(b"\r"));
+    let (line_end, mut line_at) = (if is_crlf { "\r\n" } else { "\n" }, line_counter(text));
+    let padding =
+        |part: &Part<'_>| line_end.repeat(if flags.leading_lines { line_at(part.offset) } else { 0 });
+    let is_much = parts.len() >= FEWEST_SHARED_PARTS || text.len() >= SMALLEST_SHARED_SIZE;
+    parallel::map_in_order_on(
+        if is_much { MOST_CORES } else { 1 },
+        parts.iter().zip(parts.iter().map(padding)),
+        |(part, padding)| (part, stage(target.join(&part.path), &padding, part.text, is_rerun)),
+        |(part, file)| {
+            file.and_then(|file| file.map_or(Ok(()), OutputFile::commit)).map_err(|error| blame(part, error))
+        },
+    )
+}
+
+/// `None` if the file is there already.
+fn stage(path: PathBuf, padding: &str, text: &[u8], is_rerun: bool) -> io::Result<Option<OutputFile>> {
+    if is_rerun && padding.is_empty() && renew_if_same(&path, text) {
+        return Ok(None);
+    }
+    let mut file = if is_rerun { OutputFile::create(&path)? } else { OutputFile::create_new(path)? };
+    file.reserve(padding.len() + text.len());
+    file.write_all(padding.as_bytes())?;
+    file.write_all(text)?;
+    Ok(Some(file))
 }
 
 /// A test that runs again finds its parts there, and replacing a file costs several times as much as reading it.

@@ -115,6 +115,22 @@ impl OutputFile {
         Ok(Self(Destination::Staged { staged, path, is_new: older.is_none() }))
     }
 
+    /// The same with fewer questions, in a folder that this program has just made.
+    pub fn create_new(path: PathBuf) -> io::Result<Self> {
+        let staged = StagedFile::create_in(path.parent().unwrap_or(&path))?;
+        Ok(Self(Destination::Staged { staged, path, is_new: true }))
+    }
+
+    /// Writes all of the file, and commits it.
+    pub fn finish_with(mut self, bytes: &[u8]) -> io::Result<()> {
+        self.reserve(bytes.len());
+        match &mut self.0 {
+            Destination::Staged { staged, .. } => staged.write_with_holes(bytes)?,
+            Destination::Direct(file) => file.write_all(bytes)?,
+        }
+        self.commit()
+    }
+
     /// Says exactly how much will be written, which makes that quicker.
     pub fn reserve(&mut self, size: usize) {
         // Reserved room would let a power cut leave zeros in place of an older file.
@@ -184,10 +200,7 @@ impl Context<'_> {
         if path == Path::new("-") {
             return self.stdout.write_all(bytes);
         }
-        let mut file = OutputFile::create(&self.resolve(path))?;
-        file.reserve(bytes.len());
-        file.write_all(bytes)?;
-        file.commit()
+        OutputFile::create(&self.resolve(path))?.finish_with(bytes)
     }
 }
 

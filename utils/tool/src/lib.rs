@@ -7,6 +7,7 @@
 mod args;
 mod context;
 mod files;
+pub mod parallel;
 
 #[cfg(feature = "cli")]
 pub use args::{parse_args, print_answer};

@@ -1,5 +1,5 @@
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser};
@@ -69,7 +69,7 @@ fn produce(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
         bytes = convert(&bytes, &options).map_err(|error| error.render(&bytes))?.into();
     }
     let written = match file {
-        Some(mut file) => file.write_all(&bytes).and_then(|()| file.commit()),
+        Some(file) => file.finish_with(&bytes),
         None => context.stdout.write_all(&bytes),
     };
     match written {

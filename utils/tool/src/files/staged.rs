@@ -1,13 +1,14 @@
 //! A file that is written before it has its name.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use tempfile::{Builder, NamedTempFile};
 
 #[cfg(target_os = "linux")]
 const SMALLEST_RESERVED: usize = 64 << 10;
+const SMALLEST_HOLE: usize = 256 << 10;
 
 /// A new file that vanishes unless it is given a name in its folder.
 ///
@@ -50,6 +51,20 @@ impl StagedFile {
         let _ = size;
     }
 
+    /// Appends `bytes`, but leaves long runs of zeros to the file system.
+    pub(super) fn write_with_holes(&mut self, mut bytes: &[u8]) -> io::Result<()> {
+        let is_hole = |block: &[u8; SMALLEST_HOLE]| block.as_chunks().0.iter().all(|part| *part == [0; 256]);
+        // The last byte is written, as it gives the file its size.
+        while let Some((_, blocks)) = bytes.split_last()
+            && let Some(start) = blocks.as_chunks().0.iter().position(is_hole)
+        {
+            self.file().write_all(&bytes[..start * SMALLEST_HOLE])?;
+            self.file().seek_relative(SMALLEST_HOLE as i64)?;
+            bytes = &bytes[(start + 1) * SMALLEST_HOLE..];
+        }
+        self.file().write_all(bytes)
+    }
+
     /// Names the file, or fails with `AlreadyExists`.
     pub fn add_as(self, path: &Path) -> io::Result<()> {
         match self.0 {
@@ -82,7 +97,7 @@ mod unnamed {
 
     use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
 
-    /// Without privileges, the only way to refer to such a file.
+    /// Before Linux 6.10, the only way without privileges to refer to such a file.
     const DESCRIPTORS: &str = "/proc/self/fd";
 
     /// `None` also where the file system has no unnamed files.
@@ -93,6 +108,8 @@ mod unnamed {
     }
 
     pub fn link(file: &File, path: &Path) -> io::Result<()> {
-        Ok(linkat(CWD, format!("{DESCRIPTORS}/{}", file.as_raw_fd()), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+        let by_path = || format!("{DESCRIPTORS}/{}", file.as_raw_fd());
+        let linked = linkat(file, "", CWD, path, AtFlags::EMPTY_PATH);
+        Ok(linked.or_else(|_| linkat(CWD, by_path(), CWD, path, AtFlags::SYMLINK_FOLLOW))?)
     }
 }

@@ -25,7 +25,7 @@ pub fn run(bench: &Bench) -> Result {
 
     let folder = bench.scratch("made");
     let clear = |_: &mut Command| remove_folder(&folder);
-    for (parts, lines) in [(2, 5), (10, 50), (1000, 5), (100, 10_000)] {
+    for (parts, lines) in [(2, 5), (10, 50), (100, 5), (1000, 5), (100, 10_000)] {
         let part = |number| format!("#--- {number}.s\n{}", "v_add_f32 v0, v1, v2\n".repeat(lines));
         let input = bench.input(&format!("{parts}-parts"), |path| {
             Ok(fs::write(path, String::from_iter((0..parts).map(part)))?)
@@ -33,8 +33,8 @@ pub fn run(bench: &Bench) -> Result {
         let (mut ours, mut peer, args) =
             (bench.gfxobj("split-file"), bench.llvm("split-file"), [&input, &folder]);
         let name = format!("split-file, {parts} parts of {lines} lines");
-        bench.compare_prepared(&name, Cores::One, ours.args(args), peer.args(args), &clear)?;
-        bench.compare(&format!("{name}, again"), Cores::One, &mut ours, &mut peer)?;
+        bench.compare_prepared(&name, Cores::All, ours.args(args), peer.args(args), &clear)?;
+        bench.compare(&format!("{name}, again"), Cores::All, &mut ours, &mut peer)?;
     }
     bench.time_alone("links", bench.gfxobj("links").arg(&folder), &clear)
 }

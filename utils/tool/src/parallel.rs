@@ -14,12 +14,12 @@ pub fn cores() -> usize {
 }
 
 /// A thread's result. Its panic goes on in this thread.
-pub(crate) fn join<T>(result: thread::Result<T>) -> T {
+pub fn join<T>(result: thread::Result<T>) -> T {
     result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Starts `work` on another thread, and gives what waits for its result. Where none may start, that does the work.
-pub(crate) fn aside<'scope, T: Send + 'scope>(
+pub fn aside<'scope, T: Send + 'scope>(
     scope: &'scope thread::Scope<'scope, '_>,
     work: impl Fn() -> T + Copy + Send + 'scope,
 ) -> impl FnOnce() -> T {
@@ -36,7 +36,17 @@ pub fn map_in_order<T: Send, R: Send, E>(
     map: impl Fn(T) -> R + Sync,
     consume: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
-    map_in_order_with(items, || (), |(), item| map(item), consume)
+    map_in_order_on(usize::MAX, items, map, consume)
+}
+
+/// As [`map_in_order`], on at most so many cores.
+pub fn map_in_order_on<T: Send, R: Send, E>(
+    most_cores: usize,
+    items: impl IntoIterator<Item = T, IntoIter: Send>,
+    map: impl Fn(T) -> R + Sync,
+    consume: impl FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
+    spread(most_cores, items, || (), |(), item| map(item), consume)
 }
 
 /// As [`map_in_order`], with something that each thread keeps from one item to the next.
@@ -44,12 +54,26 @@ pub fn map_in_order_with<S, T: Send, R: Send, E>(
     items: impl IntoIterator<Item = T, IntoIter: Send>,
     new_state: impl Fn() -> S + Sync,
     map: impl Fn(&mut S, T) -> R + Sync,
+    consume: impl FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
+    spread(usize::MAX, items, new_state, map, consume)
+}
+
+fn spread<S, T: Send, R: Send, E>(
+    most_cores: usize,
+    items: impl IntoIterator<Item = T, IntoIter: Send>,
+    new_state: impl Fn() -> S + Sync,
+    map: impl Fn(&mut S, T) -> R + Sync,
     mut consume: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
     let mut items = items.into_iter().fuse();
     let first_two = [items.next(), items.next()];
-    let cores = if first_two[1].is_some() { cores() } else { 1 };
+    let cores = if first_two[1].is_some() && most_cores > 1 { cores().min(most_cores) } else { 1 };
     let items = first_two.into_iter().flatten().chain(items);
+    if cores == 1 {
+        let mut state = None;
+        return items.map(|item| map(state.get_or_insert_with(&new_state), item)).try_for_each(consume);
+    }
     let most_threads = items.size_hint().1.map_or(cores, |count| count.min(cores));
 
     // Whoever takes an item also queues a place for its result, so the queue is in the items' order.
