@@ -3,4 +3,5 @@
 pub mod clrx;
 pub mod objdump;
 pub mod readelf;
+mod rows;
 mod text;

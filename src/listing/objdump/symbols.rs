@@ -8,6 +8,7 @@ use gfxobj_code_object::{Elf, Relocation, Section, Symbol, SymbolTable};
 use gfxobj_elf_names as names;
 
 use super::{Error, Options, Output, Result, address_width};
+use crate::listing::rows::{Rows, in_batches};
 use crate::listing::text::{Hex, Left, PIECE_SIZE, Text};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,14 +42,15 @@ pub fn table(elf: &Elf<'_>, table: Table, options: &Options, out: &mut dyn Outpu
     };
     writeln!(out, "\n{title}SYMBOL TABLE:")?;
     let Some(section) = elf.section_by_kind(kind) else { return Ok(()) };
-    let (width, mut line) = (address_width(elf), Vec::new());
-    for (index, symbol) in elf.symbols_in(section)?.iter().enumerate().skip(1) {
+    let (width, symbols) = (address_width(elf), elf.symbols_in(section)?);
+    let write_row = |index: usize, line: &mut Vec<u8>| {
+        let symbol = &symbols[index];
         let (section, address) = locate(elf, symbol);
         let is_common = symbol.raw_section == elf::SHN_COMMON;
         let (address, size) = if is_common { (symbol.size, symbol.value) } else { (address, symbol.size) };
         let address = address.wrapping_add(section.map_or(0, |section| options.shift_of(section)));
         if !(options.start()..=options.stop()).contains(&address) {
-            continue;
+            return;
         }
         let home = match symbol.raw_section {
             elf::SHN_ABS => b"*ABS*",
@@ -56,20 +58,25 @@ pub fn table(elf: &Elf<'_>, table: Table, options: &Options, out: &mut dyn Outpu
             _ => section.map_or(&b"*UND*"[..], |section| section.name),
         };
         let version = versions.get(index).map(|version| (" ", Left(12, &version[..])));
-        line.clear();
         (Hex(address, width), " ", &flag_letters(symbol, table)[..], home, "\t", Hex(size, width), version)
-            .write(&mut line);
+            .write(line);
         match symbol.other.0 {
             0 => {}
-            1 => " .internal".write(&mut line),
-            2 => " .hidden".write(&mut line),
-            3 => " .protected".write(&mut line),
-            other => (" 0x", Hex(other.into(), 2)).write(&mut line),
+            1 => " .internal".write(line),
+            2 => " .hidden".write(line),
+            3 => " .protected".write(line),
+            other => (" 0x", Hex(other.into(), 2)).write(line),
         }
-        (" ", options.spelling(name_of(elf, symbol)), "\n").write(&mut line);
-        out.write_all(&line)?;
-    }
-    Ok(())
+        (" ", options.spelling(name_of(elf, symbol)), "\n").write(line);
+    };
+    let batch = |rows: &mut Rows| {
+        let mut text = Vec::with_capacity(PIECE_SIZE);
+        while let Some(row) = rows.next(text.len()) {
+            write_row(row + 1, &mut text);
+        }
+        text
+    };
+    Ok(in_batches(symbols.len().saturating_sub(1), batch, |text| out.write_all(&text))?)
 }
 
 fn flag_letters(symbol: &Symbol<'_>, table: Table) -> [u8; 8] {

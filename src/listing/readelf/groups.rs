@@ -4,7 +4,7 @@ use gfxobj_code_object::constants as elf;
 
 use super::file::UNREADABLE;
 use super::pen::say;
-use super::symbols::Table;
+use super::symbols::Lookup;
 use super::{File, Pen};
 use crate::listing::text::{Right, numbered};
 
@@ -20,15 +20,15 @@ fn groups(file: &File<'_>, out: &mut Pen<'_>) {
         };
     };
     // A relocatable file has only one symbol table.
-    let table = file.sections.get(first.link as usize).map(|table| Table::read(file, table, out));
+    let table = file.sections.get(first.link as usize).map(|table| Lookup::new(file, table, out));
     for section in file.sections_of(elf::SHT_GROUP) {
         let context = format_args!("unable to get the content of the {}", file.describe(section));
         let words = out.check(context, file.words(section)).unwrap_or_default();
         let (&flags, members) = words.split_first().unwrap_or((&0, &[]));
         let kind = if flags & elf::GRP_COMDAT.0 != 0 { "COMDAT" } else { "(unknown)" };
         let name = file.section_name(section, out);
-        let signature =
-            table.as_ref().map_or(UNREADABLE.into(), |table| table.name(section.info as usize, out));
+        let signature = table.as_ref().and_then(|table| table.get(section.info as usize, out));
+        let signature = signature.map_or(UNREADABLE.into(), |symbol| symbol.name);
         let members: Vec<_> =
             members.iter().map(|&index| (index, file.section_name_at(index as usize, out))).collect();
         if file.is_gnu() {

@@ -1,11 +1,13 @@
 //! The shapes that a listing is made of.
 
 use std::collections::HashSet;
+use std::convert::Infallible;
 use std::fmt::Display;
 
 use gfxobj_elf_names::Constant;
 
-use super::{Output, Severity};
+use super::{Output, Page, Severity};
+use crate::listing::rows::{Rows, in_batches};
 use crate::listing::text::{HexRow, PIECE_SIZE, Printable, Text, UpperHex, llvm_hex, numbered, put_spaces};
 
 /// Writes an indented line with a [`Pen`].
@@ -31,18 +33,41 @@ pub struct Pen<'o> {
     output: &'o mut dyn Output,
     warned: HashSet<String>,
     depth: usize,
+    /// How many bytes the output has taken.
+    flushed: usize,
 }
 
 impl<'o> Pen<'o> {
     pub fn with(output: &'o mut dyn Output, write: impl FnOnce(&mut Self)) {
-        let mut pen = Self { text: Vec::new(), output, warned: HashSet::new(), depth: 0 };
+        let mut pen = Self { text: Vec::new(), output, warned: HashSet::new(), depth: 0, flushed: 0 };
         write(&mut pen);
         pen.flush();
     }
 
     fn flush(&mut self) {
+        self.flushed += self.text.len();
         self.output.text(&mut self.text);
         self.text.clear();
+    }
+
+    /// Has `write` list each of `count` rows, with what it keeps from the row before.
+    pub fn rows<S: Default>(&mut self, count: usize, write: impl Fn(&mut S, usize, &mut Pen<'_>) + Sync) {
+        let depth = self.depth;
+        let batch = |rows: &mut Rows| {
+            let (mut page, mut kept) = (Page::default(), S::default());
+            Pen::with(&mut page, |pen| {
+                pen.depth = depth;
+                pen.text.reserve(PIECE_SIZE);
+                while let Some(row) = rows.next(pen.flushed + pen.text.len()) {
+                    write(&mut kept, row, pen);
+                }
+            });
+            page
+        };
+        let Ok(()) = in_batches(count, batch, |page| {
+            page.replay(self);
+            Ok::<(), Infallible>(())
+        });
     }
 
     /// Each distinct warning is given once.
@@ -79,6 +104,11 @@ impl<'o> Pen<'o> {
     #[inline(always)]
     pub fn end_line(&mut self) {
         self.text.push(b'\n');
+        self.flush_if_full();
+    }
+
+    #[inline(always)]
+    fn flush_if_full(&mut self) {
         if self.text.len() >= PIECE_SIZE {
             self.flush();
         }
@@ -148,6 +178,17 @@ impl<'o> Pen<'o> {
                 out.line((UpperHex(offset, width), ": ", digits, " |", Printable(bytes), "|"));
             }
         });
+    }
+}
+
+impl Output for Pen<'_> {
+    fn text(&mut self, text: &mut Vec<u8>) {
+        self.text.append(text);
+        self.flush_if_full();
+    }
+
+    fn message(&mut self, severity: Severity, text: String) {
+        if severity == Severity::Warning { self.warn(text) } else { self.fail(text) }
     }
 }
 

@@ -1,13 +1,10 @@
 //! Relocations.
 
-use std::borrow::Cow;
-
-use gfxobj_code_object::{Relocation, Section, SymbolTable, constants as elf};
+use gfxobj_code_object::{Relocation, Section, constants as elf};
 use gfxobj_elf_names as names;
 
 use super::pen::{row, say};
-use super::symbol_names::SymbolNames;
-use super::symbols::{Table, readable};
+use super::symbols::{Lookup, Named, Table};
 use super::{File, Pen};
 use crate::listing::text::{Hex, llvm_hex, numbered};
 
@@ -33,18 +30,7 @@ pub fn list(file: &File<'_>, out: &mut Pen<'_>) {
 /// Keeps the symbol table, which most sections share.
 pub struct Lister<'f, 'a> {
     file: &'f File<'a>,
-    linked: Option<Linked<'f, 'a>>,
-}
-
-struct Linked<'f, 'a> {
-    link: u32,
-    symbols: Option<SymbolTable<'a>>,
-    names: SymbolNames<'f, 'a>,
-}
-
-struct Target<'a> {
-    name: Cow<'a, str>,
-    value: u64,
+    linked: Option<(u32, Lookup<'f, 'a>)>,
 }
 
 impl<'f, 'a> Lister<'f, 'a> {
@@ -97,16 +83,10 @@ impl<'f, 'a> Lister<'f, 'a> {
         say!(out, "\nRelocation section '{name}' at offset {:#x} contains {count} entries:", section.offset);
     }
 
-    fn target(&mut self, link: u32, index: usize, out: &mut Pen<'_>) -> Option<Target<'a>> {
+    fn target(&mut self, link: u32, index: usize, out: &mut Pen<'_>) -> Option<Named<'a>> {
         let section = self.file.sections.get(link as usize).filter(|_| link != 0 && index != 0)?;
-        self.linked.take_if(|linked| linked.link != link);
-        let linked = self.linked.get_or_insert_with(|| Linked {
-            link,
-            symbols: readable(self.file, section, self.file.symbol_table(section), out),
-            names: SymbolNames::read(self.file, section, out),
-        });
-        let symbol = linked.symbols.as_ref()?.unnamed(index)?;
-        Some(Target { value: symbol.value, name: linked.names.of(index, &symbol, out) })
+        self.linked.take_if(|linked| linked.0 != link);
+        self.linked.get_or_insert_with(|| (link, Lookup::new(self.file, section, out))).1.get(index, out)
     }
 
     fn packed_entries(&self, section: &Section<'_>, entries: &[(u64, Vec<u64>)], out: &mut Pen<'_>) {
@@ -179,7 +159,7 @@ fn gnu(
     file: &File<'_>,
     relocation: &Relocation,
     has_addend: bool,
-    target: Option<Target<'_>>,
+    target: Option<Named<'_>>,
     out: &mut Pen<'_>,
 ) {
     let width = file.address_width();
@@ -202,7 +182,7 @@ fn llvm(
     file: &File<'_>,
     relocation: &Relocation,
     has_addend: bool,
-    target: Option<Target<'_>>,
+    target: Option<Named<'_>>,
     out: &mut Pen<'_>,
 ) {
     let name =

@@ -66,7 +66,7 @@ impl<'f, 'a> SymbolNames<'f, 'a> {
         match self.versions.of(index) {
             Some((version, is_default)) => {
                 let is_default = is_default && symbol.raw_section != elf::SHN_UNDEF;
-                format!("{name}{}{version}", if is_default { "@@" } else { "@" }).into()
+                [&*name, if is_default { "@@" } else { "@" }, &version].concat().into()
             }
             None => name,
         }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use gfxobj_code_object::{Result, Section, Symbol, constants as elf};
+use gfxobj_code_object::{Result, Section, Symbol, SymbolTable, constants as elf};
 use gfxobj_elf_names as names;
 
 use super::file::UNREADABLE;
@@ -31,7 +31,11 @@ pub fn list(file: &File<'_>, out: &mut Pen<'_>) {
         (parts.dynamic_symbols, "DynamicSymbols [", elf::SHT_DYNSYM),
     ] {
         if wanted {
-            out.block(opening, |out| table(kind, out).iter().for_each(|table| table.llvm(|_| true, out)));
+            out.block(opening, |out| {
+                if let Some(table) = table(kind, out) {
+                    out.rows(table.symbols.len(), |home, index, out| table.llvm(home, index, out));
+                }
+            });
         }
     }
 }
@@ -54,13 +58,32 @@ pub struct Table<'f, 'a> {
     names: SymbolNames<'f, 'a>,
 }
 
+/// For those who need few of a table's symbols.
+pub struct Lookup<'f, 'a> {
+    symbols: Option<SymbolTable<'a>>,
+    names: SymbolNames<'f, 'a>,
+}
+
+impl<'f, 'a> Lookup<'f, 'a> {
+    pub fn new(file: &'f File<'a>, section: &Section<'a>, out: &mut Pen<'_>) -> Self {
+        let symbols = readable(file, section, file.symbol_table(section), out);
+        Self { symbols, names: SymbolNames::read(file, section, out) }
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize, out: &mut Pen<'_>) -> Option<Named<'a>> {
+        let symbol = self.symbols.as_ref()?.unnamed(index)?;
+        Some(Named { value: symbol.value, name: self.names.of(index, &symbol, out) })
+    }
+}
+
+pub struct Named<'a> {
+    pub name: Cow<'a, str>,
+    pub value: u64,
+}
+
 /// What was read of a symbol table, or else a warning.
-pub fn readable<T>(
-    file: &File<'_>,
-    section: &Section<'_>,
-    symbols: Result<T>,
-    out: &mut Pen<'_>,
-) -> Option<T> {
+fn readable<T>(file: &File<'_>, section: &Section<'_>, symbols: Result<T>, out: &mut Pen<'_>) -> Option<T> {
     out.check(format_args!("unable to read symbols from the {}", file.describe(section)), symbols)
 }
 
@@ -89,7 +112,12 @@ impl<'f, 'a> Table<'f, 'a> {
     }
 
     pub fn list_within(&self, section: &Section<'_>, out: &mut Pen<'_>) {
-        self.llvm(|symbol| symbol.section == Some(section.index), out);
+        let mut home = None;
+        for (index, _) in
+            self.symbols.iter().enumerate().filter(|(_, symbol)| symbol.section == Some(section.index))
+        {
+            self.llvm(&mut home, index, out);
+        }
     }
 
     fn gnu(&self, out: &mut Pen<'_>) {
@@ -104,6 +132,12 @@ impl<'f, 'a> Table<'f, 'a> {
         };
         say!(out, "\nSymbol table {title} contains {} entries:", self.symbols.len());
         say!(out, "   Num: {:width$}  Size Type    Bind   Vis{:extra$}       Ndx Name", "   Value", "");
+        out.rows(self.symbols.len(), |(), index, out| self.gnu_row(index, extra, out));
+    }
+
+    /// The column of visibilities is wider by `extra`.
+    fn gnu_row(&self, index: usize, extra: usize, out: &mut Pen<'_>) {
+        let (file, width, symbol) = (self.file, self.file.address_width(), &self.symbols[index]);
         let label = |names: names::Names, value: u8| -> Cow<'_, str> {
             match (names.find(value.into()), value) {
                 (Some(known), _) => known.label().into(),
@@ -112,25 +146,22 @@ impl<'f, 'a> Table<'f, 'a> {
                 (None, _) => format!("<unknown>: {value}").into(),
             }
         };
-        for (index, symbol) in self.symbols.iter().enumerate() {
-            let kind = label(names::symbol_types(file.machine()), symbol.kind.0);
-            let binding = label(names::SYMBOL_BINDINGS, symbol.binding.0);
-            let mut visibility = label(names::SYMBOL_VISIBILITIES, symbol.other.0 & VISIBILITY);
-            if symbol.other.0 & !VISIBILITY != 0 {
-                let known =
-                    names::symbol_other_flags(file.machine()).find((symbol.other.0 & !VISIBILITY).into());
-                visibility = match known.filter(|_| file.header.machine != elf::EM_MIPS) {
-                    Some(known) => format!("{visibility} [{}]", known.label()).into(),
-                    None => format!("{visibility} [<other: {:#x}>]", symbol.other.0).into(),
-                };
-            }
-            let (home, name) = (self.home_number(index, symbol, out), self.name(index, out));
-            row!(out,
-                0 => (Right(6, index), ":"), 8 => Hex(symbol.value, width), 9 + width => Right(5, symbol.size.cast_signed()),
-                15 + width => kind, 23 + width => binding, 30 + width => visibility,
-                40 + width + extra => Right(3, home), 43 + width => name,
-            );
+        let kind = label(names::symbol_types(file.machine()), symbol.kind.0);
+        let binding = label(names::SYMBOL_BINDINGS, symbol.binding.0);
+        let mut visibility = label(names::SYMBOL_VISIBILITIES, symbol.other.0 & VISIBILITY);
+        if symbol.other.0 & !VISIBILITY != 0 {
+            let known = names::symbol_other_flags(file.machine()).find((symbol.other.0 & !VISIBILITY).into());
+            visibility = match known.filter(|_| file.header.machine != elf::EM_MIPS) {
+                Some(known) => format!("{visibility} [{}]", known.label()).into(),
+                None => format!("{visibility} [<other: {:#x}>]", symbol.other.0).into(),
+            };
         }
+        let (home, name) = (self.home_number(index, symbol, out), self.name(index, out));
+        row!(out,
+            0 => (Right(6, index), ":"), 8 => Hex(symbol.value, width), 9 + width => Right(5, symbol.size.cast_signed()),
+            15 + width => kind, 23 + width => binding, 30 + width => visibility,
+            40 + width + extra => Right(3, home), 43 + width => name,
+        );
     }
 
     fn home_number(&self, index: usize, symbol: &Symbol<'_>, out: &mut Pen<'_>) -> Cow<'static, str> {
@@ -150,38 +181,31 @@ impl<'f, 'a> Table<'f, 'a> {
         }
     }
 
-    fn llvm(&self, wanted: impl Fn(&Symbol<'_>) -> bool, out: &mut Pen<'_>) {
-        // Neighbours are mostly in one section.
-        let (mut section, mut home) = (None, Cow::default());
-        for (index, symbol) in self.symbols.iter().enumerate().filter(|(_, symbol)| wanted(symbol)) {
-            let name = self.name(index, out);
-            out.block("Symbol {", |out| {
-                out.field("Name", numbered(&*name, symbol.name_offset));
-                out.hex("Value", symbol.value);
-                out.field("Size", symbol.size);
-                out.named("Binding", binding_title(symbol), symbol.binding.0);
-                out.named("Type", self.type_title(symbol), symbol.kind.0);
-                match u64::from(symbol.other.0) {
-                    0 => out.field("Other", 0),
-                    other => {
-                        let set = names::symbol_other_flags(self.file.machine()).set_in(other);
-                        // A value of several bits hides the flags that it overlaps.
-                        let is_hidden =
-                            |bits| set.clone().any(|wider| wider.value > bits && wider.value & bits != 0);
-                        out.flags(
-                            "Other",
-                            other,
-                            set.clone().filter(|flag| !is_hidden(flag.value)).map(by_name),
-                        );
-                    }
+    /// Neighbours are mostly in one section, so `latest_home` keeps its title.
+    fn llvm(&self, latest_home: &mut Option<(Option<usize>, Cow<'a, str>)>, index: usize, out: &mut Pen<'_>) {
+        let (symbol, name) = (&self.symbols[index], self.name(index, out));
+        out.block("Symbol {", |out| {
+            out.field("Name", numbered(&*name, symbol.name_offset));
+            out.hex("Value", symbol.value);
+            out.field("Size", symbol.size);
+            out.named("Binding", binding_title(symbol), symbol.binding.0);
+            out.named("Type", self.type_title(symbol), symbol.kind.0);
+            match u64::from(symbol.other.0) {
+                0 => out.field("Other", 0),
+                other => {
+                    let set = names::symbol_other_flags(self.file.machine()).set_in(other);
+                    // A value of several bits hides the flags that it overlaps.
+                    let is_hidden =
+                        |bits| set.clone().any(|wider| wider.value > bits && wider.value & bits != 0);
+                    out.flags("Other", other, set.clone().filter(|flag| !is_hidden(flag.value)).map(by_name));
                 }
-                if section.is_none() || section != symbol.section {
-                    (section, home) = (symbol.section, self.home_title(index, symbol, out));
-                }
-                let number = symbol.section.unwrap_or(symbol.raw_section.0.into());
-                out.named("Section", Some(&home), number as u64);
-            });
-        }
+            }
+            latest_home.take_if(|(section, _)| section.is_none() || *section != symbol.section);
+            let (_, home) =
+                latest_home.get_or_insert_with(|| (symbol.section, self.home_title(index, symbol, out)));
+            let number = symbol.section.unwrap_or(symbol.raw_section.0.into());
+            out.named("Section", Some(home), number as u64);
+        });
     }
 
     fn type_title(&self, symbol: &Symbol<'_>) -> Option<&'static str> {

@@ -334,7 +334,8 @@ impl Parser<'_> {
 
 impl<'a> Parser<'a> {
     pub fn identifier(&mut self) -> Option<&'a str> {
-        let length = self.digits().parse().ok().filter(|length| *length != 0)?;
+        let append = |length: usize, digit: u8| length.checked_mul(10)?.checked_add((digit - b'0').into());
+        let length = self.digits().bytes().try_fold(0, append).filter(|length| *length != 0)?;
         self.take(length)
     }
 }

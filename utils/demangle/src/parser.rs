@@ -1,5 +1,7 @@
 //! The cursor, and the buffer that all text is built in.
 
+use std::cell::Cell;
+
 use gfxobj_limits::object::{NAME_DEPTH, NAME_PACK_ELEMENTS, NAME_TEXT_SIZE};
 
 /// A range of the buffer, or of the pack elements.
@@ -82,11 +84,22 @@ pub struct Parser<'a> {
     pub in_angle_brackets: bool,
 }
 
+thread_local! {
+    static SPARE_BUFFER: Cell<String> = const { Cell::new(String::new()) };
+}
+
+impl Drop for Parser<'_> {
+    fn drop(&mut self) {
+        self.buffer.clear();
+        SPARE_BUFFER.set(std::mem::take(&mut self.buffer));
+    }
+}
+
 impl<'a> Parser<'a> {
     pub fn new(rest: &'a str) -> Self {
         Self {
             rest,
-            buffer: String::with_capacity((16 * rest.len()).min(NAME_TEXT_SIZE)),
+            buffer: SPARE_BUFFER.take(),
             pack_elements: Vec::new(),
             depth: 0,
             substitutions: Vec::with_capacity(32),

@@ -8,7 +8,7 @@ use tempfile::{Builder, NamedTempFile};
 
 #[cfg(target_os = "linux")]
 const SMALLEST_RESERVED: usize = 64 << 10;
-const SMALLEST_HOLE: usize = 256 << 10;
+const SMALLEST_HOLE: usize = 32 << 10;
 
 /// A new file that vanishes unless it is given a name in its folder.
 ///
@@ -55,12 +55,13 @@ impl StagedFile {
     pub(super) fn write_with_holes(&mut self, mut bytes: &[u8]) -> io::Result<()> {
         let is_hole = |block: &[u8; SMALLEST_HOLE]| block.as_chunks().0.iter().all(|part| *part == [0; 256]);
         // The last byte is written, as it gives the file its size.
-        while let Some((_, blocks)) = bytes.split_last()
-            && let Some(start) = blocks.as_chunks().0.iter().position(is_hole)
+        while let Some(blocks) = bytes.split_last().map(|(_, rest)| rest.as_chunks().0)
+            && let Some(start) = blocks.iter().position(is_hole)
         {
-            self.file().write_all(&bytes[..start * SMALLEST_HOLE])?;
-            self.file().seek_relative(SMALLEST_HOLE as i64)?;
-            bytes = &bytes[(start + 1) * SMALLEST_HOLE..];
+            let size = SMALLEST_HOLE * blocks[start..].iter().take_while(|block| is_hole(block)).count();
+            self.file().write_all(blocks[..start].as_flattened())?;
+            self.file().seek_relative(size as i64)?;
+            bytes = &bytes[start * SMALLEST_HOLE + size..];
         }
         self.file().write_all(bytes)
     }
