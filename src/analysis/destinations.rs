@@ -164,15 +164,19 @@ impl<'a, 'data> Destinations<'a, 'data> {
         self.patches.range(data).map(move |(place, patch)| (place.offset - start, self.of_patch(patch, 0)))
     }
 
-    /// What the table at a place points to: all of its variable or, without one, the pointers in a row.
+    /// One place for all that have the same [table](Self::listed_at).
+    pub(crate) fn table_start(&self, place: Place) -> Place {
+        self.variable_around(place).map_or(place, |table| table.start)
+    }
+
+    /// What the table at a place points to: all of its variable. Without one, pointers in a row are a table, and
+    /// it gives what the first points to, and the place of the next.
     pub fn listed_at(&self, place: Place) -> Vec<Place> {
-        let at = |offset| Place { offset, ..place };
-        let in_a_row = || {
-            let mut offsets = (place.offset..u64::MAX).step_by(POINTER_BYTES);
-            place..offsets.find(|&offset| !self.patches.contains_key(&at(offset))).map_or(place, at)
-        };
-        let table = self.variable_around(place).unwrap_or_else(in_a_row);
-        self.pointers_in(table).filter_map(|(_, pointer)| pointer.place()).collect()
+        let next = Place { offset: place.offset.saturating_add(POINTER_BYTES as u64), ..place };
+        let variable = self.variable_around(place);
+        let goes_on = variable.is_none() && [place, next].iter().all(|slot| self.patches.contains_key(slot));
+        let pointers = self.pointers_in(variable.unwrap_or(place..next));
+        pointers.filter_map(|(_, pointer)| pointer.place()).chain(goes_on.then_some(next)).collect()
     }
 
     fn of_patch(&self, patch: &Patch<'data>, bias: i64) -> Destination<'data> {

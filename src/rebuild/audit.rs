@@ -2,10 +2,10 @@
 
 use gfxobj_code_object::{KernelHeader, Place};
 use gfxobj_descriptor::{Descriptor, Key, vgpr_granule};
+use gfxobj_gpu::Subtarget;
 use gfxobj_isa::File;
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::DiGraphMap;
 
+use super::calls::Calls;
 use super::lossy;
 use super::row::{Text, row, words};
 use super::survey::Function;
@@ -111,8 +111,8 @@ impl Finding {
     }
 }
 
-pub fn audit(program: &Program<'_>, functions: &[Function]) -> Vec<Finding> {
-    let graph = Graph::new(program, functions);
+pub fn audit(program: &Program<'_>, functions: &[Function], subtarget: Subtarget) -> Vec<Finding> {
+    let calls = Calls::new(program, functions, subtarget);
     let has_xnack = program.target.is_some_and(|target| target.xnack.may_be_on());
     let mut findings = Vec::new();
     for kernel in program.kernels() {
@@ -145,7 +145,7 @@ pub fn audit(program: &Program<'_>, functions: &[Function]) -> Vec<Finding> {
         }
         check_registers(
             &descriptor,
-            kernel.entry.map(|entry| graph.usage_from(entry)).unwrap_or_default(),
+            kernel.entry.map(|entry| calls.usage_from(entry)).unwrap_or_default(),
             has_xnack,
             &mut report,
         );
@@ -213,75 +213,5 @@ fn check_metadata(descriptor: &Descriptor, kernel: &Kernel<'_>, report: &mut imp
     compare(Rule::VgprCount, metadata.vgpr_count.filter(is_in_other_block), vgprs.into());
     if let Some(sgprs) = descriptor.allocated_sgprs() {
         compare(Rule::SgprCount, metadata.sgpr_count.filter(|&count| count > sgprs), sgprs.into());
-    }
-}
-
-/// What each function uses, with all that it branches to, runs into, or takes the address of and may call.
-struct Graph<'a> {
-    functions: &'a [Function],
-    usages: Vec<Usage>,
-}
-
-impl<'a> Graph<'a> {
-    fn new(program: &Program<'_>, functions: &'a [Function]) -> Self {
-        let object = &program.object;
-        let mut graph = Self { functions, usages: functions.iter().map(|function| function.usage).collect() };
-        let mut edges = DiGraphMap::<usize, ()>::new();
-        // A call may go through the global offset table.
-        let mut pointers = foldhash::HashMap::default();
-        for table in object.relocation_sections().filter(|table| table.is_allocated()) {
-            let symbols = object.symbols_for(table).unwrap_or_default();
-            for entry in object.relocations_in(table).unwrap_or_default() {
-                pointers.insert(
-                    entry.offset,
-                    symbols
-                        .get(entry.symbol)
-                        .map_or(0, |symbol| symbol.value)
-                        .wrapping_add_signed(entry.addend),
-                );
-            }
-        }
-        for (index, function) in functions.iter().enumerate() {
-            let place = |offset: u64| {
-                let address = object.sections[function.section].address.wrapping_add(offset);
-                let own = Place { section: function.section, offset };
-                if object.is_relocatable() {
-                    Some(own)
-                } else {
-                    object.place_at(*pointers.get(&address).unwrap_or(&address))
-                }
-            };
-            let addresses = function
-                .references
-                .iter()
-                .filter(|_| function.leaps)
-                .map(|reference| reference.target_offset());
-            let offsets = function
-                .branches
-                .iter()
-                .copied()
-                .chain(addresses)
-                .chain(function.falls_through.then_some(function.range.end));
-            let outside = offsets.filter(|offset| !function.range.contains(offset));
-            edges.extend(outside.filter_map(|offset| Some((index, graph.function_at(place(offset)?)?))));
-        }
-        // Callees come before their callers.
-        for members in kosaraju_scc(&edges) {
-            let reached = members.iter().flat_map(|&member| edges.neighbors(member).chain([member]));
-            let mut usage = Usage::default();
-            reached.for_each(|next| usage.absorb(graph.usages[next]));
-            members.into_iter().for_each(|member| graph.usages[member] = usage);
-        }
-        graph
-    }
-
-    fn function_at(&self, place: Place) -> Option<usize> {
-        let index = self.functions.partition_point(|function| function.start() <= place).checked_sub(1)?;
-        let function = &self.functions[index];
-        (function.section == place.section && function.range.contains(&place.offset)).then_some(index)
-    }
-
-    fn usage_from(&self, entry: Place) -> Usage {
-        self.function_at(entry).map(|index| self.usages[index]).unwrap_or_default()
     }
 }

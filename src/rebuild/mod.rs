@@ -7,6 +7,7 @@
 mod annotation;
 mod audit;
 mod build;
+mod calls;
 mod elf;
 mod fingerprint;
 mod repack;

@@ -16,7 +16,7 @@ use crate::analysis::{Code, Extent, Program, Reference, without_padding};
 use crate::line_cache::{Key, LineCache};
 
 /// The bytes of code that a thread takes at a time.
-const BATCH_SIZE: u64 = 64 << 10;
+pub const BATCH_SIZE: u64 = 64 << 10;
 
 /// Instructions from one symbol to the next, without the padding after them.
 #[derive(Clone)]
@@ -61,16 +61,6 @@ pub fn is_ordinary(instruction: &Instruction) -> bool {
     !instruction.traits().has(special) && instruction.branch_distance().is_none()
 }
 
-/// Cuts items into runs of about [`BATCH_SIZE`].
-pub fn batches<T>(items: &[T], size: impl Fn(&T) -> u64) -> Vec<&[T]> {
-    let mut filled = 0;
-    let runs = items.split_inclusive(move |item| {
-        filled = if filled >= BATCH_SIZE { 0 } else { filled } + size(item);
-        filled >= BATCH_SIZE
-    });
-    runs.collect()
-}
-
 /// The bytes in all of them.
 pub fn size(functions: &[Function]) -> u64 {
     functions.iter().map(|function| function.range.end - function.range.start).sum()
@@ -86,7 +76,7 @@ pub fn survey(program: &Program<'_>, subtarget: Subtarget) -> Vec<Function> {
     };
     let mut functions = Vec::with_capacity(outlines.len());
     let Ok(()) = parallel::map_in_order_with(
-        batches(&outlines, |function| function.range.end - function.range.start),
+        parallel::batches(&outlines, BATCH_SIZE, |function| function.range.end - function.range.start),
         || LineCache::for_code(size(&outlines) as usize / 2),
         |cache, batch| {
             Vec::from_iter(

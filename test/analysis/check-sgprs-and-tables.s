@@ -26,6 +26,22 @@ begin dispatches
   s_endpgm
 finish dispatches
 
+// A return is no jump into the table that a constructor stores.
+begin constructs
+  s_getpc_b64 s[4:5]
+  s_add_u32 s4, s4, constructor@rel32@lo+4
+  s_addc_u32 s5, s5, constructor@rel32@hi+12
+  s_swappc_b64 s[30:31], s[4:5]
+  s_endpgm
+finish constructs
+
+begin constructor
+  s_getpc_b64 s[4:5]
+  s_add_u32 s4, s4, table@rel32@lo+4
+  s_addc_u32 s5, s5, table@rel32@hi+12
+  s_setpc_b64 s[30:31]
+.size constructor, . - constructor
+
 begin listed
   v_mov_b32 v40, 0
   s_setpc_b64 s[30:31]

@@ -81,7 +81,7 @@ impl<'data> Checker<'_, 'data> {
 
         // A call through a register may go to any function whose address the code takes, or finds in a table.
         let calls_blindly =
-            reachable().any(|block| block.leap == Some(Leap::Unknown) && (block.is_call || !is_kernel));
+            reachable().any(|block| flow.leaps_blindly(block) && (block.is_call || !is_kernel));
         let mut addresses = Vec::new();
         for reference in &flow.code.references {
             let after = flow
@@ -112,8 +112,7 @@ impl<'data> Checker<'_, 'data> {
                 let starts_function =
                     matches!(self.destinations.symbol_before(place), Some((it, 0)) if it.kind == STT_FUNC);
                 summary.callees.extend(starts_function.then_some(place));
-            } else if seen.insert(self.destinations.variable_around(place).map_or(place, |table| table.start))
-            {
+            } else if seen.insert(self.destinations.table_start(place)) {
                 addresses.extend(self.destinations.listed_at(place));
             }
         }

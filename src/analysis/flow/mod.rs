@@ -9,7 +9,9 @@ mod register_set;
 use std::ops::Range;
 
 use gfxobj_code_object::Place;
-use gfxobj_isa::{Action, InstructionSet, Role, Storage, Traits, VgprBanks};
+use gfxobj_isa::{
+    Action, File, Instruction, InstructionSet, Registers, Role, Storage, Traits, Value, VgprBanks,
+};
 
 pub use effects::Caveat;
 pub use liveness::Liveness;
@@ -142,6 +144,16 @@ impl<'data> Flow<'data> {
     /// The step that ends a block.
     pub fn last_step(&self, block: &Block<'_>) -> &Step<'data> {
         &self.code.steps[block.steps.end - 1]
+    }
+
+    /// Whether a block ends in a call or jump to an unknown place, other than the ABI's return through `s[30:31]`.
+    pub(crate) fn leaps_blindly(&self, block: &Block<'_>) -> bool {
+        let is_return = |jump: &Instruction| {
+            let address = jump.operand(Role::Src0).map(|operand| jump.value(operand));
+            matches!(address, Some(Value::Registers(Registers { file: File::Sgpr, first: 30, .. })))
+        };
+        block.leap == Some(Leap::Unknown)
+            && (block.is_call || !self.last_step(block).instruction.as_ref().is_some_and(is_return))
     }
 
     /// Where a step is in the object.

@@ -11,7 +11,7 @@ use gfxobj::container::{Content, Entry, Input, Slot};
 use gfxobj::listing::objdump::archive;
 use gfxobj::listing::readelf::{self, Options, Output, Page, Severity};
 use gfxobj::selection::Selection;
-use gfxobj_tool::Contents;
+use gfxobj_tool::{Contents, parallel};
 
 use super::flags::Flags;
 
@@ -19,19 +19,10 @@ use super::flags::Flags;
 const BATCH_SIZE: usize = 1 << 20;
 
 /// What one thread lists at a time: handing over a small item takes longer than listing it.
-pub fn batches<'a>(mut tasks: impl Iterator<Item = Task<'a>>) -> impl Iterator<Item = Vec<Task<'a>>> {
-    std::iter::from_fn(move || {
-        let (mut batch, mut size) = (Vec::new(), 0);
-        while size < BATCH_SIZE
-            && let Some(task) = tasks.next()
-        {
-            size += match &task {
-                Task::Open(_, size) => *size,
-                Task::List(item) => item.size(),
-            };
-            batch.push(task);
-        }
-        (!batch.is_empty()).then_some(batch)
+pub fn batches<'a>(tasks: impl Iterator<Item = Task<'a>>) -> impl Iterator<Item = Vec<Task<'a>>> {
+    parallel::batches(tasks, BATCH_SIZE as u64, |task| match task {
+        Task::Open(_, size) => *size as u64,
+        Task::List(item) => item.size() as u64,
     })
 }
 

@@ -127,7 +127,7 @@ impl Job<'_> {
             .allowed
             .iter()
             .for_each(|finding| allowed.entry(&finding.kernel.0).or_default().push(finding));
-        let mut findings = audit(&program, &survey(&program, self.subtarget));
+        let mut findings = audit(&program, &survey(&program, self.subtarget), self.subtarget);
         findings.retain(|finding| {
             !allowed
                 .get(&finding.kernel.0[..])

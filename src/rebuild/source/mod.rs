@@ -28,7 +28,7 @@ use gfxobj_tool::parallel;
 use super::audit::audit;
 use super::elf::{Image, Placement, lift};
 use super::fingerprint::Rhythm;
-use super::survey::{Function, batches, size, survey};
+use super::survey::{BATCH_SIZE, Function, size, survey};
 use crate::analysis::Program;
 use addresses::Addresses;
 use spans::{Kind, Span};
@@ -157,11 +157,11 @@ pub fn write_source<'data>(
         ..Statistics::default()
     };
     parallel::map_in_order_with(
-        batches(&spans, Span::effort),
+        parallel::batches(&spans, BATCH_SIZE, |span| span.effort()),
         || Memory { lines: code::Lines::for_code(size(&functions)), blocks: kernel::Blocks::default() },
         |memory, spans| {
             let mut page = Page::default();
-            page.text.reserve(8 * spans.iter().map(Span::effort).sum::<u64>() as usize);
+            page.text.reserve(8 * spans.iter().map(|span| span.effort()).sum::<u64>() as usize);
             spans.iter().for_each(|span| subject.span(span, &addresses, memory, &mut page));
             page
         },
@@ -171,7 +171,11 @@ pub fn write_source<'data>(
         },
     )?;
     if !options.portable {
-        out.write_all(&subject.layout(&addresses, &audit(&program, &functions), statistics.rhythm))?;
+        out.write_all(&subject.layout(
+            &addresses,
+            &audit(&program, &functions, subtarget),
+            statistics.rhythm,
+        ))?;
     }
     let side_file = |span: &Span| match &span.kind {
         Kind::SideFile(name) => Some(SideFile { name: name.clone(), bytes: subject.bytes(span.section) }),

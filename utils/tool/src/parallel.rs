@@ -27,6 +27,25 @@ pub fn aside<'scope, T: Send + 'scope>(
     move || thread.map_or_else(|_| work(), |thread| join(thread.join()))
 }
 
+/// Cuts items into runs whose sizes add up to `enough`, so that handing one to a thread is worth its cost.
+pub fn batches<T>(
+    items: impl IntoIterator<Item = T>,
+    enough: u64,
+    size: impl Fn(&T) -> u64,
+) -> impl Iterator<Item = Vec<T>> {
+    let mut items = items.into_iter();
+    std::iter::from_fn(move || {
+        let (mut batch, mut filled) = (Vec::new(), 0);
+        while filled < enough
+            && let Some(item) = items.next()
+        {
+            filled += size(&item);
+            batch.push(item);
+        }
+        (!batch.is_empty()).then_some(batch)
+    })
+}
+
 /// Maps `items` on all cores and hands the results to `consume` in order, on the calling thread.
 ///
 /// Only a few results exist at a time. An error from `consume` stops the work. A single item, or a
