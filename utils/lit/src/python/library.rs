@@ -97,6 +97,9 @@ impl Interpreter<'_> {
                             (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with('/') => {
                                 (home.display()? + rest).into()
                             }
+                            (Some(rest), _) if !rest.is_empty() && !rest.starts_with('/') => {
+                                return Err(Error::unsupported("another user's home folder"));
+                            }
                             _ => (*path).into(),
                         }
                     }
