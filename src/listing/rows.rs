@@ -1,8 +1,11 @@
 //! Long tables, made on several cores.
 
+use std::io::{self, Write};
 use std::ops::Range;
 
 use gfxobj_tool::parallel;
+
+use super::text::PIECE_SIZE;
 
 const FEWEST_SHARED: usize = 8192;
 const ROWS_AT_ONCE: usize = 256;
@@ -39,4 +42,20 @@ pub fn in_batches<B: Send, E>(
             Ok(())
         },
     )
+}
+
+/// For rows that are nothing but text.
+pub fn write_rows(
+    count: usize,
+    write: impl Fn(usize, &mut Vec<u8>) + Sync,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let batch = |rows: &mut Rows| {
+        let mut text = Vec::with_capacity(PIECE_SIZE);
+        while let Some(row) = rows.next(text.len()) {
+            write(row, &mut text);
+        }
+        text
+    };
+    in_batches(count, batch, |text| out.write_all(&text))
 }

@@ -11,7 +11,8 @@ use gfxobj_gpu::Subtarget;
 use super::labels::Label;
 use super::lines::LOWER_HEX;
 use super::symbols::RelocationLine;
-use super::{Dialect, Options, printable};
+use super::{Dialect, Options};
+use crate::listing::text::{Printable, Text};
 
 /// The code in one chunk. Its text, about seventeen times as long, fits a core's cache.
 pub const CHUNK_SIZE: usize = 8 << 10;
@@ -231,7 +232,7 @@ impl Block<'_> {
                 out.extend(LOWER_HEX[usize::from(byte)]);
             }
             out.resize(out.len() + 3 * (DATA_PER_LINE - bytes.len()) + 9, b' ');
-            out.extend(bytes.iter().map(|&byte| printable(byte)).chain([b'\n']));
+            (Printable(bytes), "\n").write(out);
         }
     }
 }

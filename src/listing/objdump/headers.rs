@@ -5,9 +5,9 @@ use gfxobj_code_object::{Elf, Section, Segment};
 use gfxobj_elf_names as names;
 use object::Endianness;
 
-use super::lines::LOWER_HEX;
-use super::{Error, Options, Output, Result, address_width, printable};
-use crate::listing::text::{Hex, Left, Right, Text};
+use super::{Error, Options, Output, Result, address_width};
+use crate::listing::rows::write_rows;
+use crate::listing::text::{Hex, HexRow, Left, Printable, Right, Text};
 
 /// The name of the file's format, as in `elf64-amdgpu`.
 pub fn format_name(elf: &Elf<'_>) -> String {
@@ -162,17 +162,14 @@ pub fn contents(elf: &Elf<'_>, options: &Options, out: &mut dyn Output) -> Resul
             writeln!(out, "<skipping contents of bss section at [{start:04x}, {end:04x})>")?;
             continue;
         }
-        for (row, bytes) in (0u64..).zip(elf.contents(section)?.chunks(16)) {
-            const TEXT_COLUMN: usize = 38;
-            let mut line = [b' '; TEXT_COLUMN + 17];
-            for (index, &byte) in bytes.iter().enumerate() {
-                line[1 + 2 * index + index / 4..][..2].copy_from_slice(&LOWER_HEX[usize::from(byte)]);
-                line[TEXT_COLUMN + index] = printable(byte);
-            }
-            line[TEXT_COLUMN + bytes.len()] = b'\n';
-            write!(out, " {:04x}", section.address.wrapping_add(16 * row))?;
-            out.write_all(&line[..=TEXT_COLUMN + bytes.len()])?;
-        }
+        let contents = elf.contents(section)?;
+        let write_row = |row: usize, text: &mut Vec<u8>| {
+            let bytes = &contents[16 * row..contents.len().min(16 * row + 16)];
+            let (address, digits) =
+                (section.address.wrapping_add(16 * row as u64), HexRow { bytes, capitals: false });
+            (" ", Hex(address, 4), " ", digits, " ", Printable(bytes), "\n").write(text);
+        };
+        write_rows(contents.len().div_ceil(16), write_row, out)?;
     }
     Ok(())
 }

@@ -264,8 +264,3 @@ impl Options {
 fn address_width(elf: &Elf<'_>) -> usize {
     if elf.header.is_64_bit { 16 } else { 8 }
 }
-
-/// The byte as a dump's text column shows it.
-fn printable(byte: u8) -> u8 {
-    if (b' '..=b'~').contains(&byte) { byte } else { b'.' }
-}

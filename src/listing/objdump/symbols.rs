@@ -8,7 +8,7 @@ use gfxobj_code_object::{Elf, Relocation, Section, Symbol, SymbolTable};
 use gfxobj_elf_names as names;
 
 use super::{Error, Options, Output, Result, address_width};
-use crate::listing::rows::{Rows, in_batches};
+use crate::listing::rows::write_rows;
 use crate::listing::text::{Hex, Left, PIECE_SIZE, Text};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,14 +69,7 @@ pub fn table(elf: &Elf<'_>, table: Table, options: &Options, out: &mut dyn Outpu
         }
         (" ", options.spelling(name_of(elf, symbol)), "\n").write(line);
     };
-    let batch = |rows: &mut Rows| {
-        let mut text = Vec::with_capacity(PIECE_SIZE);
-        while let Some(row) = rows.next(text.len()) {
-            write_row(row + 1, &mut text);
-        }
-        text
-    };
-    Ok(in_batches(symbols.len().saturating_sub(1), batch, |text| out.write_all(&text))?)
+    Ok(write_rows(symbols.len().saturating_sub(1), |row, line| write_row(row + 1, line), out)?)
 }
 
 fn flag_letters(symbol: &Symbol<'_>, table: Table) -> [u8; 8] {
