@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Unbounded};
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use gfxobj_assembler::RelocationKind;
 use gfxobj_code_object::constants::{STT_FILE, STT_SECTION};
@@ -43,6 +44,8 @@ pub struct Destinations<'a, 'data> {
     program: &'a Program<'data>,
     symbols: BTreeMap<Place, &'a Symbol<'data>>,
     patches: BTreeMap<Place, Patch<'data>>,
+    /// The variables, and the rows of pointers outside them.
+    tables: OnceLock<[Vec<Range<Place>>; 2]>,
 }
 
 impl<'a, 'data> Destinations<'a, 'data> {
@@ -80,7 +83,7 @@ impl<'a, 'data> Destinations<'a, 'data> {
                 }));
             }
         }
-        Self { program, symbols, patches }
+        Self { program, symbols, patches, tables: OnceLock::new() }
     }
 
     /// Each place that has a symbol, in order.
@@ -164,19 +167,39 @@ impl<'a, 'data> Destinations<'a, 'data> {
         self.patches.range(data).map(move |(place, patch)| (place.offset - start, self.of_patch(patch, 0)))
     }
 
-    /// One place for all that have the same [table](Self::listed_at).
-    pub(crate) fn table_start(&self, place: Place) -> Place {
-        self.variable_around(place).map_or(place, |table| table.start)
+    /// What the table at a place points to: all of its variable or, without one, the pointers in a row.
+    pub fn listed_at(&self, place: Place) -> Vec<Place> {
+        let pointers = self.table_around(place).into_iter().flat_map(|table| self.pointers_in(table));
+        pointers.filter_map(|(_, pointer)| pointer.place()).collect()
     }
 
-    /// What the table at a place points to: all of its variable. Without one, pointers in a row are a table, and
-    /// it gives what the first points to, and the place of the next.
-    pub fn listed_at(&self, place: Place) -> Vec<Place> {
-        let next = Place { offset: place.offset.saturating_add(POINTER_BYTES as u64), ..place };
-        let variable = self.variable_around(place);
-        let goes_on = variable.is_none() && [place, next].iter().all(|slot| self.patches.contains_key(slot));
-        let pointers = self.pointers_in(variable.unwrap_or(place..next));
-        pointers.filter_map(|(_, pointer)| pointer.place()).chain(goes_on.then_some(next)).collect()
+    /// Variables that overlap are one table, so that no pointer is in two.
+    pub(crate) fn table_around(&self, place: Place) -> Option<Range<Place>> {
+        let around = |tables: &[Range<Place>], place: Place| {
+            tables[..tables.partition_point(|table| table.start <= place)]
+                .last()
+                .filter(|table| place < table.end)
+                .cloned()
+        };
+        let tables = self.tables.get_or_init(|| {
+            let mut variables =
+                Vec::from_iter(self.symbols.keys().filter_map(|&start| self.variable_around(start)));
+            merge(&mut variables, |end, start| start < end);
+            let is_data = |place: &Place| {
+                self.program.object.sections.get(place.section).is_some_and(|it| !it.is_code())
+            };
+            let loose = self
+                .patches
+                .keys()
+                .copied()
+                .filter(|&slot| is_data(&slot) && around(&variables, slot).is_none());
+            let mut rows = Vec::from_iter(loose.map(|slot| {
+                slot..Place { offset: slot.offset.saturating_add(POINTER_BYTES as u64), ..slot }
+            }));
+            merge(&mut rows, |end, start| start <= end);
+            [variables, rows]
+        });
+        tables.iter().find_map(|tables| around(tables, place))
     }
 
     fn of_patch(&self, patch: &Patch<'data>, bias: i64) -> Destination<'data> {
@@ -204,4 +227,11 @@ impl<'a, 'data> Destinations<'a, 'data> {
             .filter(|_| !object.is_relocatable())
             .map_or(Destination::Nowhere(address), Destination::Place)
     }
+}
+
+/// Of ranges in order, makes one of those where `joins` holds for an end and the next start.
+fn merge(ranges: &mut Vec<Range<Place>>, joins: impl Fn(Place, Place) -> bool) {
+    ranges.dedup_by(|next, last| {
+        joins(last.end, next.start).then(|| last.end = last.end.max(next.end)).is_some()
+    });
 }

@@ -25,6 +25,7 @@ pub use code::{Code, Step};
 pub use destinations::{Destination, Destinations, POINTER_BYTES};
 pub use extent::{Extent, without_padding};
 pub use flow::{Block, Caveat, Flow, Leap, Liveness, Loop, Pressure, RegisterSet};
+pub(crate) use flow::{Indirection, is_return};
 pub use kernel::{Kernel, Program};
 pub use mix::{Class, Mix};
 pub use notes::{MetadataNote, metadata_notes};

@@ -7,6 +7,7 @@ use std::thread::{self, JoinHandle};
 
 use gfxobj_tool::{Contents, parallel};
 
+use super::CompressedBundle;
 use super::md5::{Md5, hashes_of};
 
 const PIECE: usize = 128 << 10;
@@ -43,7 +44,7 @@ impl Hasher {
 impl Hash {
     pub fn value(self) -> u64 {
         match self {
-            Self::Due(plain) => Md5::new().finish_with(&plain),
+            Self::Due(plain) => CompressedBundle::hash_of(&plain),
             Self::Coming(Hasher(sender, thread)) => {
                 drop(sender);
                 parallel::join(thread.join())

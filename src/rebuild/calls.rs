@@ -10,12 +10,15 @@ use petgraph::graphmap::DiGraphMap;
 
 use super::survey::{Function, instruction_set};
 use crate::analysis::usage::Usage;
-use crate::analysis::{Destinations, Extent, Flow, Program};
+use crate::analysis::{Destination, Destinations, Extent, Flow, Indirection, Leap, Program};
 
 pub struct Calls<'a> {
     functions: &'a [Function],
-    /// Of those that have an edge.
-    usages: HashMap<Node, Usage>,
+    /// Whether each has an [`Indirection::Fetched`].
+    fetches: Vec<bool>,
+    /// By direct calls, and by all addresses. Only nodes with an edge are listed.
+    direct: HashMap<Node, Reached>,
+    wide: HashMap<Node, Reached>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,72 +27,87 @@ enum Node {
     Table(Place),
 }
 
+type Graph = DiGraphMap<Node, ()>;
+
+#[derive(Clone, Copy, Default)]
+struct Reached {
+    usage: Usage,
+    fetches: bool,
+}
+
 impl<'a> Calls<'a> {
     pub fn new(program: &Program<'_>, functions: &'a [Function], subtarget: Subtarget) -> Self {
-        let mut calls = Self { functions, usages: HashMap::default() };
-        let edges = calls.edges(program, subtarget);
-        // Callees come before their callers.
-        for members in kosaraju_scc(&edges) {
-            let reached = members.iter().flat_map(|&member| edges.neighbors(member).chain([member]));
-            let mut usage = Usage::default();
-            reached.for_each(|next| usage.absorb(calls.usage_of(next)));
-            calls.usages.extend(members.into_iter().map(|member| (member, usage)));
+        let mut calls =
+            Self { functions, fetches: Vec::new(), direct: HashMap::default(), wide: HashMap::default() };
+        let (destinations, mut graph) = (LazyCell::new(|| Destinations::new(program)), Graph::new());
+        for (index, function) in functions.iter().enumerate() {
+            let offsets =
+                function.branches.iter().copied().chain(function.falls_through.then_some(function.range.end));
+            let outside = offsets.filter(|offset| !function.range.contains(offset));
+            let mut callees =
+                Vec::from_iter(outside.map(|offset| Place { section: function.section, offset }));
+            let indirection = match function.leaps {
+                true => add_callees(function, program, &destinations, subtarget, &mut callees),
+                false => Indirection::None,
+            };
+            calls.fetches.push(indirection == Indirection::Fetched);
+            graph.extend(
+                callees
+                    .into_iter()
+                    .filter_map(|place| Some((Node::Function(index), calls.function_at(place)?))),
+            );
+        }
+        calls.direct = calls.reached(&graph);
+        if calls.fetches.contains(&true) {
+            calls.add_addresses(&destinations, &mut graph);
+            calls.wide = calls.reached(&graph);
         }
         calls
     }
 
     pub fn usage_from(&self, entry: Place) -> Usage {
-        self.function_at(entry).map(|function| self.usage_of(function)).unwrap_or_default()
+        let Some(function) = self.function_at(entry) else { return Usage::default() };
+        let direct = self.at(function, &self.direct);
+        if direct.fetches { self.at(function, &self.wide) } else { direct }.usage
     }
 
-    fn usage_of(&self, node: Node) -> Usage {
-        match (self.usages.get(&node), node) {
-            (Some(usage), _) => *usage,
-            (None, Node::Function(index)) => self.functions[index].usage,
-            (None, Node::Table(_)) => Usage::default(),
+    fn at(&self, node: Node, known: &HashMap<Node, Reached>) -> Reached {
+        known.get(&node).copied().unwrap_or_else(|| match node {
+            Node::Function(index) => {
+                Reached { usage: self.functions[index].usage, fetches: self.fetches[index] }
+            }
+            Node::Table(_) => Reached::default(),
+        })
+    }
+
+    fn reached(&self, graph: &Graph) -> HashMap<Node, Reached> {
+        let mut known = HashMap::default();
+        // Callees come before their callers.
+        for members in kosaraju_scc(graph) {
+            let mut all = Reached::default();
+            for next in members.iter().flat_map(|&member| graph.neighbors(member).chain([member])) {
+                let Reached { usage, fetches } = self.at(next, &known);
+                all.usage.absorb(usage);
+                all.fetches |= fetches;
+            }
+            known.extend(members.into_iter().map(|member| (member, all)));
         }
+        known
     }
 
-    fn edges(&self, program: &Program<'_>, subtarget: Subtarget) -> DiGraphMap<Node, ()> {
-        let destinations = LazyCell::new(|| Destinations::new(program));
-        let node_at =
-            |place| self.function_at(place).unwrap_or_else(|| Node::Table(destinations.table_start(place)));
-        let (mut edges, mut unread) = (DiGraphMap::new(), Vec::new());
+    fn add_addresses(&self, destinations: &Destinations<'_, '_>, graph: &mut Graph) {
+        let mut unread = Vec::new();
         for (index, function) in self.functions.iter().enumerate() {
-            let (section, caller) = (function.section, Node::Function(index));
-            let offsets =
-                function.branches.iter().copied().chain(function.falls_through.then_some(function.range.end));
-            let outside = offsets.filter(|offset| !function.range.contains(offset));
-            edges.extend(
-                outside.filter_map(|offset| Some((caller, self.function_at(Place { section, offset })?))),
-            );
-
-            // An address of code may be for a callee to call. A table is often only stored, as by a constructor.
-            let leaps_blindly = LazyCell::new(|| {
-                let bytes = program.object.bytes_from(function.start()).unwrap_or_default();
-                let bytes =
-                    bytes.get(..(function.range.end - function.range.start) as usize).unwrap_or(bytes);
-                let set = instruction_set(subtarget, function.wave_size);
-                let flow = Flow::new(Extent { start: function.start(), bytes }, set, &destinations, &[0]);
-                flow.blocks.iter().any(|block| flow.leaps_blindly(block))
-            });
-            let references = function.references.iter().filter(|_| function.leaps);
-            for place in
-                references.filter_map(|reference| destinations.of_reference(section, reference).0.place())
-            {
-                let callee = node_at(place);
-                if matches!(callee, Node::Function(_)) || *leaps_blindly {
-                    unread.push((caller, callee));
-                }
-            }
+            unread.extend(addresses(function, destinations).map(|place| (Node::Function(index), place)));
         }
-        while let Some((from, to)) = unread.pop() {
-            if let (Node::Table(table), false) = (to, edges.contains_node(to)) {
-                unread.extend(destinations.listed_at(table).into_iter().map(|place| (to, node_at(place))));
+        while let Some((from, place)) = unread.pop() {
+            let table = || destinations.table_around(place).map(|table| Node::Table(table.start));
+            let Some(to) = self.function_at(place).or_else(table) else { continue };
+            if matches!(to, Node::Table(_)) && !graph.contains_node(to) {
+                unread.extend(destinations.listed_at(place).into_iter().map(|listed| (to, listed)));
             }
-            edges.add_edge(from, to, ());
+            graph.add_edge(from, to, ());
         }
-        edges
     }
 
     fn function_at(&self, place: Place) -> Option<Node> {
@@ -98,4 +116,34 @@ impl<'a> Calls<'a> {
         (function.section == place.section && function.range.contains(&place.offset))
             .then_some(Node::Function(index))
     }
+}
+
+fn addresses(function: &Function, destinations: &Destinations<'_, '_>) -> impl Iterator<Item = Place> {
+    function
+        .references
+        .iter()
+        .filter_map(|reference| destinations.of_reference(function.section, reference).0.place())
+}
+
+/// Adds where a function's calls and jumps lead, and says how much else they may reach.
+fn add_callees(
+    function: &Function,
+    program: &Program<'_>,
+    destinations: &Destinations<'_, '_>,
+    subtarget: Subtarget,
+    callees: &mut Vec<Place>,
+) -> Indirection {
+    let bytes = program.object.bytes_from(function.start()).unwrap_or_default();
+    let bytes = bytes.get(..(function.range.end - function.range.start) as usize).unwrap_or(bytes);
+    let set = instruction_set(subtarget, function.wave_size);
+    let flow = Flow::new(Extent { start: function.start(), bytes }, set, destinations, &[0]);
+    callees.extend(flow.blocks.iter().filter_map(|block| match block.leap? {
+        Leap::Outside(Destination::Place(place)) => Some(place),
+        _ => None,
+    }));
+    let indirection = flow.indirection(&flow.blocks);
+    if indirection == Indirection::Local {
+        callees.extend(addresses(function, destinations));
+    }
+    indirection
 }

@@ -12,7 +12,7 @@ use gfxobj_tool::parallel;
 
 use crate::analysis::usage::Usage;
 use crate::analysis::wave_sizes::WaveSizes;
-use crate::analysis::{Code, Extent, Program, Reference, without_padding};
+use crate::analysis::{Code, Extent, Program, Reference, is_return, without_padding};
 use crate::line_cache::{Key, LineCache};
 
 /// The bytes of code that a thread takes at a time.
@@ -34,7 +34,7 @@ pub struct Function {
     pub references: Vec<Reference>,
     /// Where those are completed to which an index may be added.
     pub indexed: Vec<u64>,
-    /// Whether it has a call, or a jump through registers.
+    /// Whether it has a call or a jump through registers, other than a return from a function that makes no address.
     pub leaps: bool,
     /// The offset and the end of each instruction that reads the program counter.
     pub anchors: Vec<Range<u64>>,
@@ -184,7 +184,8 @@ impl Function {
             banks = instruction.sets_vgpr_banks().unwrap_or(banks);
             let (traits, distance) = (instruction.traits(), instruction.branch_distance());
             self.branches.extend(distance.map(|distance| offset.wrapping_add_signed(distance)));
-            self.leaps |= traits.has(Traits::JUMP | Traits::CALL);
+            self.leaps |= traits.has(Traits::JUMP | Traits::CALL)
+                && !(self.anchors.is_empty() && is_return(&instruction));
             if is_anchor(&instruction) {
                 self.anchors.push(offset..offset + instruction.size() as u64);
             }

@@ -16,7 +16,6 @@ begin fits
 finish fits, sgprs=1
 
 // CHECK: error[register-beyond-allocation]: v40 is used
-// CHECK: 2 errors
 begin dispatches
   s_getpc_b64 s[4:5]
   s_add_u32 s4, s4, table@rel32@lo+4
@@ -32,8 +31,23 @@ begin constructs
   s_add_u32 s4, s4, constructor@rel32@lo+4
   s_addc_u32 s5, s5, constructor@rel32@hi+12
   s_swappc_b64 s[30:31], s[4:5]
+  s_swappc_b64 s[30:31], s[4:5]
   s_endpgm
 finish constructs
+
+// One function may store the table that another calls through.
+// CHECK: error[register-beyond-allocation]: v40 is used
+// CHECK-NEXT: kernel invokes
+// CHECK: 3 errors
+begin invokes
+  s_getpc_b64 s[4:5]
+  s_add_u32 s4, s4, constructor@rel32@lo+4
+  s_addc_u32 s5, s5, constructor@rel32@hi+12
+  s_swappc_b64 s[30:31], s[4:5]
+  v_readfirstlane_b32 s4, v0
+  s_swappc_b64 s[30:31], s[4:5]
+  s_endpgm
+finish invokes
 
 begin constructor
   s_getpc_b64 s[4:5]

@@ -2,6 +2,7 @@
 // RUN: cat %S/../analysis/Inputs/kernel.inc %s > %t.s
 // RUN: not gfxobj build %t.s -o %t 2>&1 | FileCheck %s --implicit-check-not=constructs
 // CHECK: error: kernel 'dispatches' uses 41 VGPRs, but its descriptor allocates 16
+// CHECK: error: kernel 'invokes' uses 41 VGPRs
 
 .amdgcn_target "amdgcn-amd-amdhsa--gfx900"
 
@@ -21,8 +22,17 @@ finish dispatches
 begin constructs
   address constructor
   s_swappc_b64 s[30:31], s[4:5]
+  s_swappc_b64 s[30:31], s[4:5]
   s_endpgm
 finish constructs
+
+begin invokes
+  address constructor
+  s_swappc_b64 s[30:31], s[4:5]
+  v_readfirstlane_b32 s4, v0
+  s_swappc_b64 s[30:31], s[4:5]
+  s_endpgm
+finish invokes
 
 .type constructor,@function
 constructor:

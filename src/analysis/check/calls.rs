@@ -26,6 +26,7 @@ struct Group {
     findings: Vec<(Place, Finding)>,
     /// With all that they call.
     highest: Highest,
+    fetches: bool,
     /// The groups by way of which all the findings in their callees are reached.
     leads: Vec<usize>,
 }
@@ -46,6 +47,12 @@ impl Calls {
                 called.leads.extend(leads);
             }
         }
+    }
+
+    /// Whether anything that `callees` reach calls an address that it has fetched.
+    pub fn any_fetches(&mut self, callees: &[Place], summarise: impl Fn(Place) -> Summary) -> bool {
+        self.explore(callees, summarise);
+        callees.iter().filter_map(|callee| self.group_of.get(callee)).any(|&index| self.groups[index].fetches)
     }
 
     /// Gives a group to each function that `roots` reach.
@@ -70,6 +77,7 @@ impl Calls {
             for (function, summary) in members.iter().filter_map(|member| summaries.remove_entry(member)) {
                 group.findings.extend(summary.findings.into_iter().map(|finding| (function, finding)));
                 group.highest.absorb(summary.highest);
+                group.fetches |= summary.fetches;
                 callees.extend(summary.callees);
             }
             self.add_callees(&mut group, &callees);
@@ -83,6 +91,7 @@ impl Calls {
         for &index in callees.iter().filter_map(|callee| self.group_of.get(callee)) {
             let callee = &self.groups[index];
             caller.highest.absorb(callee.highest);
+            caller.fetches |= callee.fetches;
             match callee.findings.is_empty() && callee.leads.len() <= FEW {
                 true => caller.leads.extend(&callee.leads),
                 false => caller.leads.push(index),

@@ -1,7 +1,5 @@
 //! The faults of one function's reachable code.
 
-use std::collections::HashSet;
-
 use gfxobj_code_object::Place;
 use gfxobj_code_object::constants::STT_FUNC;
 use gfxobj_gpu::Processor;
@@ -9,7 +7,7 @@ use gfxobj_isa::{File, Traits};
 
 use super::{Checker, Finding, Rule};
 use crate::analysis::usage::Usage;
-use crate::analysis::{Allocation, Block, Destination, Flow, Leap, Step};
+use crate::analysis::{Allocation, Block, Destination, Flow, Indirection, Leap, Step};
 
 const FILES: [(File, &str, char); 3] =
     [(File::Vgpr, "VGPRs", 'v'), (File::Agpr, "AGPRs", 'a'), (File::Sgpr, "SGPRs", 's')];
@@ -18,7 +16,19 @@ const FILES: [(File, &str, char); 3] =
 pub(super) struct Summary {
     pub findings: Vec<Finding>,
     pub callees: Vec<Place>,
+    /// The functions and tables whose addresses it takes.
+    pub addresses: Vec<Place>,
+    /// Whether it has an [`Indirection::Fetched`].
+    pub fetches: bool,
     pub highest: Highest,
+}
+
+impl Summary {
+    /// As if it called all that it takes the address of.
+    pub fn widened(mut self) -> Self {
+        self.callees.append(&mut self.addresses);
+        self
+    }
 }
 
 /// With the address where each is named.
@@ -69,7 +79,7 @@ impl<'data> Checker<'_, 'data> {
                 let Some(instruction) = &steps[index].instruction else { continue };
                 summary.highest.add(instruction, banks[index], address(&steps[index]));
             }
-            let leap = self.leap_fault(block, base, is_kernel && has_unreached, &mut summary.callees);
+            let leap = self.leap_fault(flow, block, is_kernel && has_unreached, &mut summary.callees);
             for (rule, reason) in leap.into_iter().chain(end_fault(flow, block)) {
                 summary.findings.push(Finding {
                     rule,
@@ -79,10 +89,9 @@ impl<'data> Checker<'_, 'data> {
             }
         }
 
-        // A call through a register may go to any function whose address the code takes, or finds in a table.
-        let calls_blindly =
-            reachable().any(|block| flow.leaps_blindly(block) && (block.is_call || !is_kernel));
-        let mut addresses = Vec::new();
+        // A kernel's own jumps stay inside it.
+        let indirection = flow.indirection(reachable().filter(|block| block.is_call || !is_kernel));
+        summary.fetches = indirection == Indirection::Fetched;
         for reference in &flow.code.references {
             let after = flow
                 .blocks
@@ -102,30 +111,33 @@ impl<'data> Checker<'_, 'data> {
                         reason: format!("the PC-relative address {to:#x} is outside every segment"),
                     });
                 }
-                Destination::Place(place) if calls_blindly => addresses.push(place),
+                Destination::Place(place) => summary.addresses.extend(self.callable_at(place)),
                 _ => {}
             }
         }
-        let mut seen = HashSet::new();
-        while let Some(place) = addresses.pop() {
-            if self.is_code(place) {
-                let starts_function =
-                    matches!(self.destinations.symbol_before(place), Some((it, 0)) if it.kind == STT_FUNC);
-                summary.callees.extend(starts_function.then_some(place));
-            } else if seen.insert(self.destinations.table_start(place)) {
-                addresses.extend(self.destinations.listed_at(place));
-            }
+        if indirection == Indirection::Local {
+            summary.callees.extend(summary.addresses.iter().filter(|&&place| self.is_code(place)));
         }
         summary
     }
 
+    /// The start of the function or table that an address stands for.
+    pub(super) fn callable_at(&self, place: Place) -> Option<Place> {
+        if !self.is_code(place) {
+            return self.destinations.table_around(place).map(|table| table.start);
+        }
+        matches!(self.destinations.symbol_before(place), Some((it, 0)) if it.kind == STT_FUNC)
+            .then_some(place)
+    }
+
     fn leap_fault(
         &self,
+        flow: &Flow<'_>,
         block: &Block<'_>,
-        base: u64,
         may_hide_code: bool,
         callees: &mut Vec<Place>,
     ) -> Option<(Rule, String)> {
+        let base = self.address(Place { offset: 0, ..flow.code.start });
         let verb = if block.is_call { "call" } else { "branch" };
         let (to, fault) = match block.leap? {
             Leap::Unknown if may_hide_code && !block.is_call => {
@@ -148,7 +160,8 @@ impl<'data> Checker<'_, 'data> {
                 let starts_function = match self.destinations.symbol_before(place) {
                     Some((_, 0)) => true,
                     around => {
-                        block.is_call && around.is_none_or(|(symbol, distance)| distance >= symbol.size)
+                        (block.is_call || flow.last_step(block).has(Traits::JUMP))
+                            && around.is_none_or(|(symbol, distance)| distance >= symbol.size)
                     }
                 };
                 if has_code && starts_function {

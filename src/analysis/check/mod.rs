@@ -12,6 +12,7 @@ use gfxobj_descriptor::{Descriptor, Key};
 use gfxobj_gpu::WaveSize;
 
 use calls::Calls;
+use code::Summary;
 pub use rule::{Rule, Severity};
 
 use super::agreement::{Disagreement, Size, disagreements};
@@ -49,7 +50,8 @@ pub struct Checker<'a, 'data> {
     program: &'a Program<'data>,
     destinations: &'a Destinations<'a, 'data>,
     segments: Vec<std::ops::RangeInclusive<u64>>,
-    calls: HashMap<WaveSize, Calls>,
+    /// By direct calls, and by all addresses.
+    calls: HashMap<WaveSize, [Calls; 2]>,
 }
 
 impl<'a, 'data> Checker<'a, 'data> {
@@ -133,12 +135,25 @@ impl<'a, 'data> Checker<'a, 'data> {
         findings: &mut Vec<Finding>,
     ) {
         let (mut total, wave_size) = (self.summarise(flow, true), flow.set.subtarget().wave_size);
-        let mut calls = self.calls.remove(&wave_size).unwrap_or_default();
-        calls.complete(flow.code.start, &mut total, |start| {
+        let [mut direct, mut wide] = self.calls.remove(&wave_size).unwrap_or_default();
+        let of_function = |start| {
             let flow_of = |extent| Flow::new(extent, flow.set, self.destinations, &[0]);
             self.program.extent(start).map(|it| self.summarise(&flow_of(it), false)).unwrap_or_default()
-        });
-        self.calls.insert(wave_size, calls);
+        };
+        let of_table = |start| {
+            let listed =
+                self.destinations.listed_at(start).into_iter().filter_map(|place| self.callable_at(place));
+            Summary { callees: listed.collect(), ..Summary::default() }
+        };
+        if total.fetches || direct.any_fetches(&total.callees, of_function) {
+            total = total.widened();
+            wide.complete(flow.code.start, &mut total, |start| {
+                if self.is_code(start) { of_function(start).widened() } else { of_table(start) }
+            });
+        } else {
+            direct.complete(flow.code.start, &mut total, of_function);
+        }
+        self.calls.insert(wave_size, [direct, wide]);
         findings.append(&mut total.findings);
         findings.extend(
             allocation

@@ -1,6 +1,7 @@
 //! Control flow, and which registers are live along it.
 
 mod effects;
+mod indirection;
 mod lanes;
 mod liveness;
 mod loops;
@@ -9,11 +10,11 @@ mod register_set;
 use std::ops::Range;
 
 use gfxobj_code_object::Place;
-use gfxobj_isa::{
-    Action, File, Instruction, InstructionSet, Registers, Role, Storage, Traits, Value, VgprBanks,
-};
+use gfxobj_isa::{InstructionSet, Traits, VgprBanks};
 
 pub use effects::Caveat;
+use indirection::address_maker;
+pub(crate) use indirection::{Indirection, is_return};
 pub use liveness::Liveness;
 pub use loops::Loop;
 pub use register_set::{Pressure, RegisterSet};
@@ -146,16 +147,6 @@ impl<'data> Flow<'data> {
         &self.code.steps[block.steps.end - 1]
     }
 
-    /// Whether a block ends in a call or jump to an unknown place, other than the ABI's return through `s[30:31]`.
-    pub(crate) fn leaps_blindly(&self, block: &Block<'_>) -> bool {
-        let is_return = |jump: &Instruction| {
-            let address = jump.operand(Role::Src0).map(|operand| jump.value(operand));
-            matches!(address, Some(Value::Registers(Registers { file: File::Sgpr, first: 30, .. })))
-        };
-        block.leap == Some(Leap::Unknown)
-            && (block.is_call || !self.last_step(block).instruction.as_ref().is_some_and(is_return))
-    }
-
     /// Where a step is in the object.
     pub fn place(&self, step: &Step<'_>) -> Place {
         Place { offset: step.offset, ..self.code.start }
@@ -183,7 +174,9 @@ fn leap_of<'data>(
         Some(target) => destinations.of_branch(Place { section, offset: step.offset }, target),
         None if !step.has(Traits::JUMP) => return None,
         None => {
-            let completed_at = address_maker(code, index).unwrap_or(step.offset);
+            let is_in_block =
+                |before: &Step<'_>, next: &Step<'_>| !before.leaves() && !code.targets.contains(&next.offset);
+            let completed_at = address_maker(code, index, is_in_block).unwrap_or(step.offset);
             let found = code.references.binary_search_by_key(&completed_at, |it| it.completed_at);
             match found.map(|found| destinations.of_reference(section, &code.references[found])) {
                 Ok((destination, false)) => destination,
@@ -198,25 +191,4 @@ fn leap_of<'data>(
         }
         outside => Leap::Outside(outside),
     })
-}
-
-/// The offset of the last instruction in a jump's block that writes the registers that it jumps through.
-fn address_maker(code: &Code<'_>, jump: usize) -> Option<u64> {
-    let registers = |step: &Step<'_>, wanted: &dyn Fn(Action, Option<Role>) -> bool| {
-        let mut set = RegisterSet::default();
-        step.instruction.inspect(|instruction| {
-            instruction.for_each_access(VgprBanks::default(), |access| {
-                let is_flag = access.storage == Storage::Special(gfxobj_isa::Special::Scc, 1);
-                if wanted(access.action, access.role) && !is_flag {
-                    set.insert(access.storage);
-                }
-            })
-        });
-        set
-    };
-    let address = registers(&code.steps[jump], &|_, role| role == Some(Role::Src0));
-    let pairs = code.steps[..=jump].windows(2).rev();
-    let mut earlier = pairs.take_while(|pair| !pair[0].leaves() && !code.targets.contains(&pair[1].offset));
-    let writes = |step| !(registers(step, &|action, _| action != Action::Read) & address).is_empty();
-    earlier.find(|pair| writes(&pair[0])).map(|pair| pair[0].offset)
 }

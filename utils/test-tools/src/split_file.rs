@@ -78,16 +78,16 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
         // An earlier version of a test may have left a file under the same temporary name.
         fs::remove_file(&target).map_err(|error| about(directory, &describe_io_error(&error)))?;
     }
-    let is_rerun = target.is_dir();
-    for path in parts.iter().filter(|_| is_rerun).map(|part| directory.join(&part.path)) {
-        context.spare_input(input, &path).map_err(|error| about(&path, &describe_io_error(&error)))?;
-    }
+    let is_new = fs::create_dir(&target).is_ok();
     let blame = |part: &Part<'_>, error| about(&directory.join(&part.path), &describe_io_error(&error));
-    let mut made = None;
+    let mut made = is_new.then_some(Path::new(""));
     for (part, folder) in parts.iter().filter_map(|part| Some((part, part.path.parent()?))) {
         if made.replace(folder) != Some(folder) {
             fs::create_dir_all(target.join(folder)).map_err(|error| blame(part, error))?;
         }
+    }
+    for part in parts.iter().filter(|_| !is_new) {
+        context.spare_input(input, &directory.join(&part.path)).map_err(|error| blame(part, error))?;
     }
     let is_crlf = memchr::memchr(b'\n', text).is_some_and(|end| text[..end].ends_with(b"\r"));
     let (line_end, mut line_at) = (if is_crlf { "\r\n" } else { "\n" }, line_counter(text));
@@ -97,7 +97,7 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
     parallel::map_in_order_on(
         if is_much { MOST_CORES } else { 1 },
         parts.iter().zip(parts.iter().map(padding)),
-        |(part, padding)| (part, stage(target.join(&part.path), &padding, part.text, is_rerun)),
+        |(part, padding)| (part, stage(target.join(&part.path), &padding, part.text, is_new)),
         |(part, file)| {
             file.and_then(|file| file.map_or(Ok(()), OutputFile::commit)).map_err(|error| blame(part, error))
         },
@@ -105,11 +105,11 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
 }
 
 /// `None` if the file is there already.
-fn stage(path: PathBuf, padding: &str, text: &[u8], is_rerun: bool) -> io::Result<Option<OutputFile>> {
-    if is_rerun && padding.is_empty() && renew_if_same(&path, text) {
+fn stage(path: PathBuf, padding: &str, text: &[u8], is_new: bool) -> io::Result<Option<OutputFile>> {
+    if !is_new && padding.is_empty() && renew_if_same(&path, text) {
         return Ok(None);
     }
-    let mut file = if is_rerun { OutputFile::create(&path)? } else { OutputFile::create_new(path)? };
+    let mut file = if is_new { OutputFile::create_new(path)? } else { OutputFile::create(&path)? };
     file.reserve(padding.len() + text.len());
     file.write_all(padding.as_bytes())?;
     file.write_all(text)?;

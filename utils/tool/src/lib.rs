@@ -1,7 +1,8 @@
 //! Command-line tools as plain functions.
 //!
 //! A [`Tool`] takes its arguments and a [`Context`] and returns an exit status. It never exits the
-//! process or reads a global, so a test runner can run whole pipelines without forking.
+//! process or reads a global, so a test runner can run whole pipelines without forking. It also has
+//! what tools share: whole-or-nothing files, and [`parallel`] work.
 
 #[cfg(feature = "cli")]
 mod args;
