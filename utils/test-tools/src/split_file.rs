@@ -14,9 +14,9 @@ pub const SPLIT_FILE: Tool =
 
 const DASHES: &[u8] = b"--- ";
 /// With less to write, starting threads costs more than they save.
-const FEWEST_SHARED_PARTS: usize = 64;
-const SMALLEST_SHARED_SIZE: usize = 4 << 20;
-/// One thread names the files, which is a third of the work.
+const LEAST_SHARED: u64 = effort(0, 32);
+const BATCH: u64 = effort(0, 8);
+/// They take turns at naming files in the folder.
 const MOST_CORES: usize = 4;
 
 /// Split a file into the parts that lines such as `#--- NAME` or `//--- NAME` begin
@@ -93,27 +93,32 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
     let (line_end, mut line_at) = (if is_crlf { "\r\n" } else { "\n" }, line_counter(text));
     let padding =
         |part: &Part<'_>| line_end.repeat(if flags.leading_lines { line_at(part.offset) } else { 0 });
-    let is_much = parts.len() >= FEWEST_SHARED_PARTS || text.len() >= SMALLEST_SHARED_SIZE;
+    let write = |(part, padding): &(&Part<'_>, String)| {
+        write_part(target.join(&part.path), padding, part.text, is_new).map_err(|error| blame(part, error))
+    };
+    let padded = parts.iter().zip(parts.iter().map(padding));
     parallel::map_in_order_on(
-        if is_much { MOST_CORES } else { 1 },
-        parts.iter().zip(parts.iter().map(padding)),
-        |(part, padding)| (part, stage(target.join(&part.path), &padding, part.text, is_new)),
-        |(part, file)| {
-            file.and_then(|file| file.map_or(Ok(()), OutputFile::commit)).map_err(|error| blame(part, error))
-        },
+        if effort(text.len(), parts.len()) >= LEAST_SHARED { MOST_CORES } else { 1 },
+        parallel::batches(padded, BATCH, |(part, padding)| effort(padding.len() + part.text.len(), 1)),
+        |batch| batch.iter().try_for_each(write),
+        |written| written,
     )
 }
 
-/// `None` if the file is there already.
-fn stage(path: PathBuf, padding: &str, text: &[u8], is_new: bool) -> io::Result<Option<OutputFile>> {
+/// In bytes that take as long to write.
+const fn effort(size: usize, files: usize) -> u64 {
+    size as u64 + files as u64 * (64 << 10)
+}
+
+fn write_part(path: PathBuf, padding: &str, text: &[u8], is_new: bool) -> io::Result<()> {
     if !is_new && padding.is_empty() && renew_if_same(&path, text) {
-        return Ok(None);
+        return Ok(());
     }
     let mut file = if is_new { OutputFile::create_new(path)? } else { OutputFile::create(&path)? };
     file.reserve(padding.len() + text.len());
     file.write_all(padding.as_bytes())?;
     file.write_all(text)?;
-    Ok(Some(file))
+    file.commit()
 }
 
 /// A test that runs again finds its parts there, and replacing a file costs several times as much as reading it.

@@ -27,7 +27,7 @@ pub fn run(bench: &Bench) -> Result {
     let clear = |_: &mut Command| remove_folder(&folder);
     for (parts, lines) in [(2, 5), (10, 50), (100, 5), (1000, 5), (100, 10_000)] {
         let part = |number| format!("#--- {number}.s\n{}", "v_add_f32 v0, v1, v2\n".repeat(lines));
-        let input = bench.input(&format!("{parts}-parts"), |path| {
+        let input = bench.input(&format!("{parts}-parts-of-{lines}"), |path| {
             Ok(fs::write(path, String::from_iter((0..parts).map(part)))?)
         })?;
         let (mut ours, mut peer, args) =
