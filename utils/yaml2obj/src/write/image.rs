@@ -23,9 +23,17 @@ impl Image {
     }
 
     pub fn zeros(&mut self, count: u64) {
-        if self.make_room(count) {
-            self.bytes.resize(self.bytes.len() + count as usize, 0);
+        if !self.make_room(count) {
+            return;
         }
+        let (start, count) = (self.bytes.len(), count as usize);
+        if count / 16 <= start {
+            return self.bytes.resize(start + count, 0);
+        }
+        // Fresh memory is zero without being touched. It takes the place of what was reserved.
+        self.bytes.shrink_to_fit();
+        let earlier = std::mem::replace(&mut self.bytes, vec![0; start + count]);
+        self.bytes[..start].copy_from_slice(&earlier);
     }
 
     pub fn repeat(&mut self, pattern: &[u8], size: u64) {
