@@ -56,6 +56,16 @@ begin constructor
   s_setpc_b64 s[30:31]
 .size constructor, . - constructor
 
+// A stripped function has no symbol for a tail call to land on.
+begin hands_over
+  s_getpc_b64 s[4:5]
+  s_add_u32 s4, s4, .Lstripped@rel32@lo+4
+  s_addc_u32 s5, s5, .Lstripped@rel32@hi+12
+  s_setpc_b64 s[4:5]
+finish hands_over
+.Lstripped:
+  s_endpgm
+
 begin listed
   v_mov_b32 v40, 0
   s_setpc_b64 s[30:31]

@@ -45,7 +45,7 @@ limits! {
     object {
         /// Arrays and maps of metadata inside each other; real metadata has 5 levels
         METADATA_DEPTH: usize = 128;
-        /// Bytes that the sections, their names, or the symbols' names may always have in all
+        /// Bytes that the sections, their names, or the names of a listed symbol table may always have in all
         OVERLAPPING_SIZE: usize = large!(32 << 20);
         /// Past that, how many times the size of the file or table in which they overlap
         OVERLAPPING_RATIO: usize = 16;
