@@ -20,7 +20,7 @@ const BATCH: u64 = effort(0, 8);
 const MOST_CORES: usize = 4;
 
 /// Split a file into the parts that lines such as `#--- NAME` or `//--- NAME` begin
-#[derive(Parser)]
+#[derive(Default, Parser)]
 #[command(name = "split-file", version)]
 #[command(
     after_help = "Any one character may stand for the #.\n\nExample:\n  split-file test.s parts && cat parts/NAME"
@@ -46,7 +46,15 @@ struct Part<'a> {
 }
 
 fn run(args: &[OsString], context: &mut Context<'_>) -> Status {
-    let flags = match parse_args(args, context, 1) {
+    let is_plain = |arg: &OsString| !matches!(arg.as_encoded_bytes(), [b'-' | b'@', ..]);
+    let parsed = match args {
+        // Setting up the parser takes a tenth of a short run.
+        [_, input, directory] if is_plain(input) && is_plain(directory) => {
+            Ok(Flags { input: Some(input.clone()), directory: Some(directory.clone()), ..Flags::default() })
+        }
+        _ => parse_args(args, context, 1),
+    };
+    let flags = match parsed {
         Ok(flags) => flags,
         Err(status) => return status,
     };
@@ -61,7 +69,8 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
     let contents = context.read_input(input).map_err(|error| about(input, &describe_io_error(&error)))?;
     let text = contents.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&contents);
     let target = context.resolve(directory);
-    if fs::metadata(&target).is_ok_and(|found| !found.is_dir() && !found.is_file()) {
+    let found = fs::metadata(&target).ok();
+    if found.as_ref().is_some_and(|found| !found.is_dir() && !found.is_file()) {
         return Err(about(directory, "output cannot be a special file"));
     }
     if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = text {
@@ -71,7 +80,7 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
         return Err(about(input, "its lines end in a carriage return alone; save it with LF or CRLF"));
     }
     let parts = find_parts(text, input)?;
-    if target.is_file() {
+    if found.is_some_and(|found| found.is_file()) {
         if context.spare_input(input, directory).is_err() {
             return Err(about(directory, "output cannot be the input file"));
         }
