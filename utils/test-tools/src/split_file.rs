@@ -88,13 +88,10 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
         fs::remove_file(&target).map_err(|error| about(directory, &describe_io_error(&error)))?;
     }
     let is_new = fs::create_dir(&target).is_ok();
-    let blame = |part: &Part<'_>, error| about(&directory.join(&part.path), &describe_io_error(&error));
-    let mut made = is_new.then_some(Path::new(""));
-    for (part, folder) in parts.iter().filter_map(|part| Some((part, part.path.parent()?))) {
-        if made.replace(folder) != Some(folder) {
-            fs::create_dir_all(target.join(folder)).map_err(|error| blame(part, error))?;
-        }
+    if !is_new {
+        fs::create_dir_all(&target).map_err(|error| about(directory, &describe_io_error(&error)))?;
     }
+    let blame = |part: &Part<'_>, error| about(&directory.join(&part.path), &describe_io_error(&error));
     for part in parts.iter().filter(|_| !is_new) {
         context.spare_input(input, &directory.join(&part.path)).map_err(|error| blame(part, error))?;
     }
@@ -102,14 +99,23 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
     let (line_end, mut line_at) = (if is_crlf { "\r\n" } else { "\n" }, line_counter(text));
     let padding =
         |part: &Part<'_>| line_end.repeat(if flags.leading_lines { line_at(part.offset) } else { 0 });
-    let write = |(part, padding): &(&Part<'_>, String)| {
-        write_part(target.join(&part.path), padding, part.text, is_new).map_err(|error| blame(part, error))
+    let write = |batch: Vec<(&Part<'_>, String)>| {
+        let mut made = Path::new("");
+        for (part, padding) in batch {
+            if let Some(folder) = part.path.parent().filter(|&folder| folder != made) {
+                fs::create_dir_all(target.join(folder)).map_err(|error| blame(part, error))?;
+                made = folder;
+            }
+            write_part(target.join(&part.path), &padding, part.text, is_new)
+                .map_err(|error| blame(part, error))?;
+        }
+        Ok(())
     };
     let padded = parts.iter().zip(parts.iter().map(padding));
     parallel::map_in_order_on(
         if effort(text.len(), parts.len()) >= LEAST_SHARED { MOST_CORES } else { 1 },
         parallel::batches(padded, BATCH, |(part, padding)| effort(padding.len() + part.text.len(), 1)),
-        |batch| batch.iter().try_for_each(write),
+        write,
         |written| written,
     )
 }
