@@ -136,6 +136,8 @@ limits! {
         VALUE_SIZE: usize = large!(1 << 22);
         /// Levels of `%if`, or of a condition
         DEPTH: usize = 100;
+        /// Times that a regular expression must repeat a part that can match no text
+        EMPTY_REPEATS: usize = 1000;
         /// Bytes in a command after its substitutions, summed over recursive passes
         COMMAND_SIZE: usize = large!(16 << 20);
         /// Bytes that one built-in tool passes to the next
