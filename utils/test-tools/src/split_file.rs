@@ -80,6 +80,9 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
         return Err(about(input, "its lines end in a carriage return alone; save it with LF or CRLF"));
     }
     let parts = find_parts(text, input)?;
+    if let Some(path) = file_and_folder(&parts) {
+        return Err(about(&directory.join(path), "Is a directory of another part"));
+    }
     if found.is_some_and(|found| found.is_file()) {
         if context.spare_input(input, directory).is_err() {
             return Err(about(directory, "output cannot be the input file"));
@@ -118,6 +121,13 @@ fn split(flags: &Flags, context: &mut Context<'_>) -> Result<(), String> {
         write,
         |written| written,
     )
+}
+
+/// A part that is also another's folder. Left to the threads, either might be written.
+fn file_and_folder<'a>(parts: &'a [Part<'_>]) -> Option<&'a Path> {
+    let mut paths = Vec::from_iter(parts.iter().map(|part| part.path.as_path()));
+    paths.sort_unstable();
+    paths.windows(2).find(|pair| pair[1].starts_with(pair[0])).map(|pair| pair[0])
 }
 
 /// In bytes that take as long to write.
